@@ -1,0 +1,24 @@
+"""What the two commands share: assembly, and turning bad input into exit status 2."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from edge.errors import InputError
+
+
+def run_program(package: str, summary: str) -> None:
+    """Run the commands that the modules of `package` hold in their `app`."""
+    program = typer.Typer(
+        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        if commands := getattr(importlib.import_module(f"{package}.{module.name}"), "app", None):
+            program.add_typer(commands)
+    try:
+        program()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Trained models as the runtime loads them."""

@@ -1,0 +1,1 @@
+"""Stateless preparation of captures."""

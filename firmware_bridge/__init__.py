@@ -1,0 +1,1 @@
+"""Bytes to captures: the protocol, unit drivers, rig signals and the emulated unit."""

@@ -1,0 +1,1 @@
+"""An acquisition unit, rig and specimen in software."""

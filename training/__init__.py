@@ -1,0 +1,1 @@
+"""Offline work: simulation, training, evaluation and export."""

@@ -1,0 +1,1 @@
+"""The crackwatch-train command."""
