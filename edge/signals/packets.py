@@ -1,0 +1,135 @@
+"""Captures of any rate to packets: timed, filtered, compensated for temperature and windowed."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.signals.band import Band, band_for, phasor
+from edge.signals.preparation import Layout, Preparation
+from edge.signals.record import clips, cropped, unfit
+from edge.signals.timing import burst_starts
+from firmware_bridge.capture import Capture
+
+CODA_POINTS = 32
+_QUIET_POINTS = 12
+_ROWS_AT_ONCE = 32  # keeps the raw samples in the processor's cache
+
+
+class Reading(NamedTuple):
+    """What preparing one capture showed beside its packet. Levels are rms values of the analytic signal."""
+
+    problem: str | None = None
+    zero_s: float = 0.0  # the burst's start, from the first sample
+    marker_v: float = 0.0
+    noise_v: float = 0.0
+    gap_v: float = 0.0  # between the burst's end and the arrival
+    direct_v: float = 0.0
+    record_v: float = 0.0  # window and coda
+    clipped: bool = False
+
+
+def prepare(
+    preparation: Preparation, layout: Layout, captures: Sequence[Capture], warming_c: Sequence[float]
+) -> tuple[NDArray[np.complex64], list[Reading]]:
+    """A row for each capture: the window's points, then `CODA_POINTS` later ones, zero where the record has ended.
+
+    `warming_c` is each capture's temperature above the baseline's.
+    """
+    captures = [cropped(preparation, capture) for capture in captures]
+    signals = np.zeros((len(captures), preparation.points + CODA_POINTS), np.complex64)
+    readings: list[Reading] = []
+    driven = layout.timing == "drive"
+    for (problem, *_), alike in groupby(captures, lambda c: (unfit(preparation, c, driven), len(c.volts), c.sample_rate_hz)):
+        run = list(alike)
+        if problem:
+            readings += [Reading(problem)] * len(run)
+            continue
+        for first in range(0, len(run), _ROWS_AT_ONCE):
+            some = run[first : first + _ROWS_AT_ONCE]
+            rows = slice(len(readings), len(readings) + len(some))
+            signals[rows], more = _prepare_alike(preparation, layout, some, warming_c[rows])
+            readings += more
+    return signals, readings
+
+
+class _Grid(NamedTuple):
+    time_s: NDArray[np.float32]  # window, coda, gap, and the quiet before the burst
+    sampler: NDArray[np.complex64]
+    centre_s: float
+    turn_rad: NDArray[np.float32]  # the carrier's phase from the centre
+    means: NDArray[np.float32]  # takes powers to their means over quiet, gap, direct packet and record
+
+
+@lru_cache(maxsize=32)
+def _grid(band: Band, preparation: Preparation, window_start_s: float) -> _Grid:
+    period_s, points = 1 / preparation.burst.frequency_hz, preparation.points
+    window = window_start_s + np.arange(points) * preparation.window_s / points
+    coda = window_start_s + preparation.window_s + np.arange(CODA_POINTS) * 0.7 * period_s
+    gap = (preparation.burst.duration_s + preparation.arrival_s) / 2 - period_s / 4
+    time_s = np.concatenate([window, coda, [gap], -(1.5 + np.arange(_QUIET_POINTS)) * period_s])
+    means = np.zeros((len(time_s), 4), np.float32)
+    means[-_QUIET_POINTS:, 0] = means[: preparation.direct_points, 2] = means[: points + CODA_POINTS, 3] = 1
+    means /= np.maximum(means.sum(axis=0), 1)
+    means[points + CODA_POINTS, 1] = preparation.arrival_s > preparation.burst.duration_s + period_s
+    centre_s = window_start_s + preparation.window_s / 2
+    turn_rad = (2 * np.pi / period_s * (time_s[: points + CODA_POINTS] - centre_s)).astype(np.float32)
+    return _Grid(time_s.astype(np.float32), band.sampler(time_s), centre_s, turn_rad, means)
+
+
+def _prepare_alike(
+    preparation: Preparation, layout: Layout, captures: Sequence[Capture], warming_c: Sequence[float]
+) -> tuple[NDArray[np.complex64], list[Reading]]:
+    rate_hz = captures[0].sample_rate_hz
+    band = band_for(preparation.burst, len(captures[0].volts), rate_hz)
+    grid = _grid(band, preparation, layout.window_start_s)
+    volts = np.array([capture.volts for capture in captures], np.float32)
+    low_v, high_v = volts.min(axis=1), volts.max(axis=1)
+    finite = _blank_non_numbers(volts, low_v, high_v)
+    spectra, floor_v = band.analyse(volts)
+
+    if layout.timing == "axis":
+        zeros_s, markers_v = [-capture.start_s for capture in captures], [0.0] * len(captures)
+    elif layout.timing == "crosstalk":
+        zeros_s, markers_v = burst_starts(band, spectra, floor_v, preparation.burst, layout)
+    else:
+        drives = np.array([capture.drive for capture in captures], np.float32)
+        finite &= _blank_non_numbers(drives, drives.min(axis=1), drives.max(axis=1))
+        zeros_s, markers_v = burst_starts(band, *band.analyse(drives), preparation.burst, layout)
+
+    # Warming stretches time. That is a delay at the window's centre and, about it, a turn of the carrier alone.
+    zero_s, stretch = np.array([zeros_s, warming_c], np.float32)[:, :, None]
+    stretch *= preparation.stretch_per_c
+    signals = (spectra * phasor((zero_s + stretch * grid.centre_s) * band.omega)) @ grid.sampler
+    time_s = zero_s + grid.time_s
+    signals *= (time_s > 1.5 / preparation.burst.frequency_hz) & (time_s < band.usable_s)
+    levels = np.sqrt(np.square(np.abs(signals)) @ grid.means).tolist()
+    signals = signals[:, : len(grid.turn_rad)] * phasor(stretch * grid.turn_rad)
+
+    readings = []
+    facts = zip(finite.tolist(), low_v.tolist(), high_v.tolist(), floor_v.tolist(), zeros_s, markers_v, strict=True)
+    for capture, (quiet_v, *rest), (numeric, low, high, floor, zero, marker) in zip(captures, levels, facts, strict=True):
+        start_s = zero + layout.window_start_s
+        if not numeric:
+            readings.append(Reading("the record holds values that are not numbers"))
+        elif start_s < 0 or start_s + preparation.window_s > band.usable_s:
+            readings.append(Reading("the record does not cover the packet's window"))
+        else:
+            window = capture.volts[int(start_s * rate_hz) : int((start_s + preparation.window_s) * rate_hz)]
+            clipped = clips(window, low, high, capture.full_scale_v)
+            gap_v, direct_v, record_v = rest
+            readings.append(Reading(None, zero, marker, max(floor, quiet_v), gap_v, direct_v, record_v, clipped))
+    return signals, readings
+
+
+def _blank_non_numbers(
+    volts: NDArray[np.float32], low_v: NDArray[np.float32], high_v: NDArray[np.float32]
+) -> NDArray[np.bool_]:
+    """Zero the rows that hold NaN or absurd values, such as a scope's 9.9e37 for overrange; say which were sound."""
+    sound = np.maximum(-low_v, high_v) < 1e12
+    if not sound.all():
+        volts[~sound] = 0
+    return sound

@@ -1,0 +1,33 @@
+"""The settings of preparation: those that a bundle fixes, and those that a path's baseline fixes."""
+
+from typing import Literal, NamedTuple
+
+from firmware_bridge.burst import Burst
+
+
+class Preparation(NamedTuple):
+    """How a bundle wants its captures. The window holds `points` values of the analytic signal, evenly spaced."""
+
+    burst: Burst
+    arrival_s: float
+    window_s: float
+    points: int
+    stretch_per_c: float
+
+    @property
+    def direct_points(self) -> int:
+        """How many of the window's points the direct packet covers."""
+        return min(round(self.points * self.burst.duration_s / self.window_s), self.points)
+
+
+class Layout(NamedTuple):
+    """Where a path's burst and packet are.
+
+    Time zero comes from a marker, the burst as the drive channel or the crosstalk shows it, or else from the capture's
+    own axis. `marker_v` and `marker_rad` are the marker's height and carrier phase at the baseline.
+    """
+
+    timing: Literal["drive", "crosstalk", "axis"]
+    marker_v: float
+    marker_rad: float
+    window_start_s: float

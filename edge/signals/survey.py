@@ -1,0 +1,74 @@
+"""Finding the burst and the first arrival in a baseline, which fixes the layout for every later capture."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.signals.band import Band, band_for
+from edge.signals.preparation import Layout, Preparation
+from edge.signals.record import cropped
+from edge.signals.timing import Marker, marker_at, peaks
+from firmware_bridge.capture import Capture
+
+_SHARP_CROSSTALK = 40.0  # times the noise; a weaker one is a worse clock than a trigger
+
+
+def survey(preparation: Preparation, capture: Capture, window_start_us: float | None) -> tuple[Layout, float]:
+    """The layout, and the mean frequency of the signal in its window. A fixed start is on the capture's own axis."""
+    capture = cropped(preparation, capture)
+    band = band_for(preparation.burst, len(capture.volts), capture.sample_rate_hz)
+    spectra, noise_v = band.analyse(capture.volts[None])
+    if capture.drive is None:
+        marker = _crosstalk(preparation, band, spectra, noise_v.item(), -capture.start_s)
+    else:
+        correlation = band.correlate(band.analyse(capture.drive[None])[0])[0]
+        marker = marker_at(band, correlation, int(np.abs(correlation).argmax()))
+    zero_s = -capture.start_s if marker is None else marker.start_s
+
+    if window_start_us is None:
+        start_s = _first_arrival(preparation, band, spectra[0], zero_s)
+    else:
+        start_s = window_start_us * 1e-6 - capture.start_s - zero_s
+    step_s = 0.2 / preparation.burst.frequency_hz
+    window = spectra[0] @ band.sampler(zero_s + start_s + np.arange(0, preparation.window_s, step_s))
+    frequency_hz = float(np.angle(np.vdot(window[:-1], window[1:]))) / (math.tau * step_s)
+    if marker is None:
+        return Layout("axis", 0.0, 0.0, start_s), frequency_hz
+    timing = "crosstalk" if capture.drive is None else "drive"
+    return Layout(timing, marker.height_v, marker.phase_rad, start_s), frequency_hz
+
+
+def _crosstalk(
+    preparation: Preparation, band: Band, spectra: NDArray[np.complex64], noise_v: float, trigger_s: float
+) -> Marker | None:
+    """The record's first burst, unless the capture's own axis is the better clock."""
+    correlation = band.correlate(spectra)
+    heights = np.abs(correlation)
+    found = peaks(heights, np.array([max(5 * noise_v, 0.03 * heights.max())], np.float32))[0]
+    if not found.any():
+        return None
+    marker = marker_at(band, correlation[0], -1 if found[-1] else int(found.argmax()))
+    late_s, period_s = marker.start_s - trigger_s, 1 / preparation.burst.frequency_hz
+    if abs(late_s) < period_s:
+        return marker if marker.height_v > _SHARP_CROSSTALK * noise_v else None
+    # Without crosstalk the first burst is the Lamb wave itself, which has begun just when the trigger says it should.
+    expected = np.array([0.6 * preparation.arrival_s, preparation.arrival_s + preparation.burst.duration_s / 2])
+    before, during = np.abs(spectra[0] @ band.sampler(trigger_s + expected))
+    if late_s > 0.7 * preparation.arrival_s and during > max(5 * noise_v, 3 * before):
+        gap_s = (preparation.burst.duration_s + preparation.arrival_s) / 2
+        gap = np.abs(spectra[0] @ band.sampler(marker.start_s + gap_s + np.array([-0.5, 0]) * period_s))
+        if gap.max() > 0.1 * marker.height_v:
+            return None
+    return marker
+
+
+def _first_arrival(preparation: Preparation, band: Band, spectrum: NDArray[np.complex64], zero_s: float) -> float:
+    """When the first packet starts, which is seldom the largest."""
+    duration_s, expected_s = preparation.burst.duration_s, preparation.arrival_s
+    time_s = np.linspace(max(0.7 * expected_s, min(duration_s, expected_s)), 1.05 * expected_s + 0.6 * duration_s, 128)
+    envelope = np.abs(spectrum @ band.sampler(zero_s + time_s))
+    crest = int(np.argmax(envelope >= 0.8 * envelope.max()))
+    below = np.flatnonzero(envelope[: crest + 1] < 0.25 * envelope.max())
+    # A Hanning burst reaches a quarter of its height after a sixth of its duration.
+    return float(time_s[below[-1] if len(below) else 0]) - duration_s / 6
