@@ -20,7 +20,8 @@ class Band:
         self.usable_s = self.duration_s - TAPER_PERIODS / burst.frequency_hz
         centre = burst.frequency_hz * self.duration_s
         self._bins = slice(int(centre * (1 - _EDGE)) + 1, int(centre * (1 + _EDGE)) + 1)
-        self._noise_bins = slice(self._bins.stop, min(int(centre * 3.5), samples // 2 + 1), max(int(centre / 40), 1))
+        top = min(int(centre * 8), samples // 2 + 1)
+        self._noise_bins = slice((self._bins.stop + top) // 2, top, max((top - self._bins.stop) // 128, 1))
         self.omega = (2 * np.pi / self.duration_s * np.arange(self._bins.start, self._bins.stop)).astype(np.float32)
 
         detuning = np.abs(self.omega / (2 * np.pi * burst.frequency_hz) - 1)

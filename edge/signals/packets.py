@@ -43,7 +43,9 @@ def prepare(
     signals = np.zeros((len(captures), preparation.points + CODA_POINTS), np.complex64)
     readings: list[Reading] = []
     driven = layout.timing == "drive"
-    for (problem, *_), alike in groupby(captures, lambda c: (unfit(preparation, c, driven), len(c.volts), c.sample_rate_hz)):
+    for (problem, *_), alike in groupby(
+        captures, lambda c: (unfit(preparation, c, driven), len(c.volts), c.sample_rate_hz)
+    ):
         run = list(alike)
         if problem:
             readings += [Reading(problem)] * len(run)
@@ -91,14 +93,13 @@ def _prepare_alike(
     finite = _blank_non_numbers(volts, low_v, high_v)
     spectra, floor_v = band.analyse(volts)
 
-    if layout.timing == "axis":
-        zeros_s, markers_v = [-capture.start_s for capture in captures], [0.0] * len(captures)
-    elif layout.timing == "crosstalk":
-        zeros_s, markers_v = burst_starts(band, spectra, floor_v, preparation.burst, layout)
-    else:
+    zeros_s, markers_v = [-capture.start_s for capture in captures], [0.0] * len(captures)
+    if layout.timing == "drive":
         drives = np.array([capture.drive for capture in captures], np.float32)
         finite &= _blank_non_numbers(drives, drives.min(axis=1), drives.max(axis=1))
-        zeros_s, markers_v = burst_starts(band, *band.analyse(drives), preparation.burst, layout)
+        zeros_s, markers_v = burst_starts(band, *band.analyse(drives), zeros_s, preparation, layout)
+    elif layout.timing != "axis":
+        zeros_s, markers_v = burst_starts(band, spectra, floor_v, zeros_s, preparation, layout)
 
     # Warming stretches time. That is a delay at the window's centre and, about it, a turn of the carrier alone.
     zero_s, stretch = np.array([zeros_s, warming_c], np.float32)[:, :, None]
@@ -111,7 +112,9 @@ def _prepare_alike(
 
     readings = []
     facts = zip(finite.tolist(), low_v.tolist(), high_v.tolist(), floor_v.tolist(), zeros_s, markers_v, strict=True)
-    for capture, (quiet_v, *rest), (numeric, low, high, floor, zero, marker) in zip(captures, levels, facts, strict=True):
+    for capture, (quiet_v, *rest), (numeric, low, high, floor, zero, marker) in zip(
+        captures, levels, facts, strict=True
+    ):
         start_s = zero + layout.window_start_s
         if not numeric:
             readings.append(Reading("the record holds values that are not numbers"))

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from firmware_bridge.burst import Burst
 
+Timing = Literal["drive", "crosstalk", "trigger", "axis"]
+
 
 class Preparation(NamedTuple):
     """How a bundle wants its captures. The window holds `points` values of the analytic signal, evenly spaced."""
@@ -24,10 +26,10 @@ class Layout(NamedTuple):
     """Where a path's burst and packet are.
 
     Time zero comes from a marker, the burst as the drive channel or the crosstalk shows it, or else from the capture's
-    own axis. `marker_v` and `marker_rad` are the marker's height and carrier phase at the baseline.
+    own axis. "trigger" is crosstalk that the axis stands in for if it fades. `marker_v` and `marker_rad` are the marker's height and carrier phase at the baseline.
     """
 
-    timing: Literal["drive", "crosstalk", "axis"]
+    timing: Timing
     marker_v: float
     marker_rad: float
     window_start_s: float

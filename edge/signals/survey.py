@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.signals.band import Band, band_for
-from edge.signals.preparation import Layout, Preparation
+from edge.signals.preparation import Layout, Preparation, Timing
 from edge.signals.record import cropped
-from edge.signals.timing import Marker, marker_at, peaks
+from edge.signals.timing import Marker, drive_marker, first_markers
 from firmware_bridge.capture import Capture
 
 _SHARP_CROSSTALK = 40.0  # times the noise; a weaker one is a worse clock than a trigger
@@ -23,7 +23,7 @@ def survey(preparation: Preparation, capture: Capture, window_start_us: float | 
         marker = _crosstalk(preparation, band, spectra, noise_v.item(), -capture.start_s)
     else:
         correlation = band.correlate(band.analyse(capture.drive[None])[0])[0]
-        marker = marker_at(band, correlation, int(np.abs(correlation).argmax()))
+        marker = drive_marker(band, correlation, preparation.burst)
     zero_s = -capture.start_s if marker is None else marker.start_s
 
     if window_start_us is None:
@@ -35,7 +35,8 @@ def survey(preparation: Preparation, capture: Capture, window_start_us: float | 
     frequency_hz = float(np.angle(np.vdot(window[:-1], window[1:]))) / (math.tau * step_s)
     if marker is None:
         return Layout("axis", 0.0, 0.0, start_s), frequency_hz
-    timing = "crosstalk" if capture.drive is None else "drive"
+    on_trigger = abs(zero_s + capture.start_s) * preparation.burst.frequency_hz < 1
+    timing: Timing = "drive" if capture.drive is not None else "trigger" if on_trigger else "crosstalk"
     return Layout(timing, marker.height_v, marker.phase_rad, start_s), frequency_hz
 
 
@@ -44,11 +45,10 @@ def _crosstalk(
 ) -> Marker | None:
     """The record's first burst, unless the capture's own axis is the better clock."""
     correlation = band.correlate(spectra)
-    heights = np.abs(correlation)
-    found = peaks(heights, np.array([max(5 * noise_v, 0.03 * heights.max())], np.float32))[0]
-    if not found.any():
+    floor_v = np.maximum(5 * noise_v, 0.03 * np.abs(correlation).max(axis=1))
+    [marker] = first_markers(band, correlation, floor_v)
+    if marker.height_v <= floor_v:
         return None
-    marker = marker_at(band, correlation[0], -1 if found[-1] else int(found.argmax()))
     late_s, period_s = marker.start_s - trigger_s, 1 / preparation.burst.frequency_hz
     if abs(late_s) < period_s:
         return marker if marker.height_v > _SHARP_CROSSTALK * noise_v else None

@@ -195,7 +195,12 @@ def _reshaped(
     change = shape @ (terms - np.outer(along, healthy[window]))
     size = np.linalg.norm(shape, axis=1) * np.linalg.norm(healthy[window]) / (np.linalg.norm(change, axis=1) + 1e-30)
     changed = direct + size[:, None] * change[:, :duration]
-    undo = scale * np.linalg.norm(direct) / np.linalg.norm(changed, axis=1) / np.exp(1j * np.angle(changed @ direct.conj()))
+    undo = (
+        scale
+        * np.linalg.norm(direct)
+        / np.linalg.norm(changed, axis=1)
+        / np.exp(1j * np.angle(changed @ direct.conj()))
+    )
 
     weights = (shape * (size * undo)[:, None]).astype(np.complex64)
     kept = (undo - weights @ along).astype(np.complex64)[:, None]

@@ -1,0 +1,115 @@
+"""Judging a path: (state, inspections, bundle) to (state, calls). No name, count or clock comes in."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.judging import quality
+from edge.judging.call import Call
+from edge.judging.observation import Inspection, Observed, observe, open_path
+from edge.judging.path_state import PathState
+from edge.judging.sizing import Length, length
+from edge.models.bundle import Bundle
+from edge.models.card import Card
+from edge.signals.packets import prepare
+from edge.signals.record import cropped
+from firmware_bridge.capture import Capture
+
+__all__ = ["Comparison", "Inspection", "compare", "judge", "take_baseline"]
+
+_SENSOR_MISFIT, _DOUBTFUL_MISFIT = 0.12, 0.4
+_NO_BASELINE = quality.fault("no_baseline", "this path has no usable baseline")
+
+
+class Comparison(NamedTuple):
+    """A capture on the burst's time axis, and the window on that axis."""
+
+    time_us: NDArray[np.float64]
+    volts: NDArray[np.float32]
+    window_us: tuple[float, float]
+
+
+def take_baseline(
+    bundle: Bundle,
+    inspection: Inspection,
+    *,
+    window_start_us: float | None = None,
+    cracked: bool = False,
+    crack_mm: float | None = 0.0,
+) -> tuple[PathState | None, Call]:
+    """A path's new state, or None and the reason why this baseline is unusable.
+
+    `window_start_us` fixes the window on the capture's own time axis; otherwise it starts at the first arrival. In
+    mid-test, `cracked` says that a crack was confirmed, and `crack_mm` is its length now, or None if unknown.
+    """
+    opened = open_path(bundle.card, inspection, window_start_us, cracked, crack_mm)
+    if isinstance(opened, Call):
+        return None, opened._replace(reason=f"unusable baseline: {opened.reason}")
+    start_us = opened.baseline.layout.window_start_s * 1e6
+    return opened, Call("baseline", f"the window starts {start_us:.1f} us after the burst", log_amplitude=0.0)
+
+
+def judge(
+    bundle: Bundle, state: PathState | None, inspections: Sequence[Inspection]
+) -> tuple[PathState | None, list[Call]]:
+    """A call for each inspection, oldest first, from the past only. A batch is faster than one at a time."""
+    if state is None:
+        return None, [_NO_BASELINE] * len(inspections)
+    state, seen = observe(bundle.card, state, inspections)
+    outputs = bundle.network(seen.inputs).tolist() if len(seen.inputs) else []
+    rows = enumerate(zip(outputs, seen.changes[:, :3, -1].tolist(), strict=True))
+    calls = []
+    for call in seen.faults:
+        if call is None:
+            row, (output, (from_baseline, _, from_reference)) = next(rows)
+            call = _call(bundle.card, state, seen, row, output, from_baseline.real, from_reference)
+            if call.state == "cracked" and call.at_least != state.beyond:
+                state = state._replace(beyond=call.at_least)
+        calls.append(call)
+    return state, calls
+
+
+def _call(
+    card: Card, state: PathState, seen: Observed, row: int, output: list[float], change: float, from_reference: complex
+) -> Call:
+    logit, *quantiles_mm = output
+    if not math.isfinite(logit + sum(quantiles_mm)):
+        return quality.fault("bad_record", "the network gives no number for this packet")
+    baseline, thresholds = state.baseline, card.thresholds
+    probability = 1 / (1 + math.exp(min(-logit, 60.0)))
+    reason = f"direct packet {math.expm1(change):+.0%} from the baseline"
+    if probability < thresholds.crack:
+        if not baseline.cracked:
+            return Call("healthy", reason, probability, log_amplitude=change)
+        known_mm = baseline.crack_mm or None
+        size = Length(known_mm, known_mm, None, at_least=(known_mm or 0.0) >= card.sizing.limit_mm)
+        return Call("cracked", "cracked before this baseline; no growth seen since", probability, *size, False, change)
+
+    if from_reference.real < change - 0.02:
+        reason += f" and {math.expm1(from_reference.real):+.0%} from its strongest"
+    misfit = quality.scaling_misfit(baseline, seen.signals[row], seen.references[row], seen.noises_v[row])
+    if misfit < _SENSOR_MISFIT:
+        cause = "the whole record has scaled down alike, as no crack makes it: check the discs' bond and the gain"
+        return quality.fault("gain", f"{reason}; {cause}")._replace(log_amplitude=change)
+    if misfit < _DOUBTFUL_MISFIT:
+        reason = f"crack or sensor: {reason}, and the rest of the record has fallen much as far"
+    size = length(card.sizing, baseline, quantiles_mm, from_reference, state.beyond)
+    if size.at_least:
+        reason += f"; at least {size.crack_mm:g} mm"
+    alarming = probability >= thresholds.alarm and sorted(quantiles_mm)[1] >= thresholds.alarm_mm
+    return Call("cracked", reason, probability, *size, alarming, change)
+
+
+def compare(bundle: Bundle, state: PathState, capture: Capture) -> Comparison:
+    """Place a capture of this path for plotting beside others."""
+    preparation, layout = bundle.card.preparation, state.baseline.layout
+    capture = cropped(preparation, capture)
+    _, [reading] = prepare(preparation, layout, [capture], [0.0])
+    zero_s = -capture.start_s if reading.problem else reading.zero_s
+    time_us = (np.arange(len(capture.volts)) / capture.sample_rate_hz - zero_s) * 1e6
+    return Comparison(
+        time_us, capture.volts, (layout.window_start_s * 1e6, (layout.window_start_s + preparation.window_s) * 1e6)
+    )
