@@ -13,7 +13,7 @@ from edge.signals.preparation import Layout, Preparation
 MOST_NOISE = 0.2  # of the baseline's direct packet; training reaches this far
 MOST_WARMING_C = 15.0
 _MOST_DISAGREEMENT = 0.35
-_MOST_DETUNING = 0.25
+_MOST_DETUNING = 0.3
 
 
 def fault(kind: Fault, reason: str) -> Call:

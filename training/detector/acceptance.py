@@ -1,0 +1,68 @@
+"""What held-out simulated specimens decide: thresholds, the width of the interval, and whether a model may ship."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from edge.models.card import Sizing, Thresholds
+from training.detector.samples import Samples
+
+_FALSE_POSITIVES = {False: 0.002, True: 0.005}  # allowed on steady and on drifting paths
+_PLAIN_CRACK_MM = 4.0
+_LEAST_DETECTED, _MOST_FLAGGED = 0.9, 0.05
+
+Outputs = NDArray[np.float32]
+
+
+def choose_thresholds(held_out: Samples, outputs: Outputs) -> Thresholds:
+    """The lowest probabilities at which healthy paths are seldom called, and as good as never count for an alarm."""
+    probability, healthy = expit(outputs[:, 0].astype(float)), held_out.crack_mm == 0
+    crack = 0.5
+    for drifting, share in _FALSE_POSITIVES.items():
+        if (rows := healthy & (held_out.drifting == drifting)).any():
+            crack = max(crack, float(np.quantile(probability[rows], 1 - share)))
+    crack = min(crack, 0.99)
+    default = Thresholds()
+    return Thresholds(crack=round(crack, 4), alarm=max(default.alarm, round(crack, 4)))
+
+
+def choose_sizing(held_out: Samples, outputs: Outputs, thresholds: Thresholds) -> Sizing:
+    """Widen the network's interval until it holds 90 % of the cracks that are called and sized (split conformal)."""
+    limit_mm = Sizing().limit_mm
+    rows = _called(outputs, thresholds) & held_out.sized & (held_out.crack_mm > 0) & (outputs[:, 2] < limit_mm)
+    truth = held_out.crack_mm[rows]
+    outside = np.maximum(outputs[rows, 1] - truth, truth - outputs[rows, 3])
+    return Sizing(margin_mm=round(float(np.quantile(outside, 0.9)), 3) if rows.any() else 0.0)
+
+
+def scores(
+    held_out: Samples, outputs: Outputs, baseline_outputs: Outputs, thresholds: Thresholds
+) -> dict[str, list[int]]:
+    """For each group, how many were called cracked and how many there are."""
+    called = _called(outputs, thresholds)
+    groups = {
+        "simulated_healthy": called[held_out.crack_mm == 0],
+        "simulated_cracks_from_1_mm": called[held_out.crack_mm >= 1],
+        "simulated_plain_cracks": called[(held_out.crack_mm >= _PLAIN_CRACK_MM) & ~held_out.drifting],
+        "target_baselines": _called(baseline_outputs, thresholds),
+    }
+    return {name: [int(calls.sum()), len(calls)] for name, calls in groups.items()}
+
+
+def objections(counts: dict[str, list[int]]) -> list[str]:
+    """Why a model with these scores must not watch a rig."""
+    found = []
+    seen, cracks = counts["simulated_plain_cracks"]
+    if seen < _LEAST_DETECTED * cracks or not cracks:
+        found.append(f"it calls only {seen} of {cracks} simulated cracks of {_PLAIN_CRACK_MM:g} mm and more")
+    flagged, healthy = counts["simulated_healthy"]
+    if flagged > _MOST_FLAGGED * healthy:
+        found.append(f"it flags {flagged} of {healthy} healthy simulated inspections")
+    flagged, baselines = counts["target_baselines"]
+    if flagged > 0.01 * baselines:
+        found.append(f"it flags {flagged} of the target's {baselines} baseline captures, which are known to be healthy")
+    return found
+
+
+def _called(outputs: Outputs, thresholds: Thresholds) -> NDArray[np.bool_]:
+    return expit(outputs[:, 0].astype(float)) >= thresholds.crack

@@ -1,0 +1,52 @@
+"""Network inputs, made by the same code that prepares live captures."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.judging.call import Call
+from edge.judging.observation import Inspection, observe, open_path
+from edge.models.card import Setup
+
+
+class Course(NamedTuple):
+    """One path through a test: its baseline, the inspections after it, and each one's true length (NaN if unknown).
+
+    `drifting` paths bed in. Where `sized` is false, the loss says nothing of the length.
+    """
+
+    baseline: Inspection
+    inspections: Sequence[Inspection]
+    crack_mm: NDArray[np.float64]
+    drifting: bool = False
+    sized: bool = True
+
+
+class Samples(NamedTuple):
+    """A row for each inspection that passed the quality checks. `change` is log amplitude + i phase, from the reference."""
+
+    inputs: NDArray[np.float32]
+    crack_mm: NDArray[np.float32]
+    drifting: NDArray[np.bool_]
+    sized: NDArray[np.bool_]
+    change: NDArray[np.complex64]
+
+    def take(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Samples":
+        return Samples(*(column[rows] for column in self))
+
+
+def samples_of(setup: Setup, courses: Iterable[Course]) -> Samples | None:
+    """None if no inspection is usable."""
+    parts = []
+    for course in courses:
+        state = open_path(setup, course.baseline)
+        if isinstance(state, Call) or not course.inspections:
+            continue
+        _, seen = observe(setup, state, course.inspections)
+        crack_mm = course.crack_mm[[fault is None for fault in seen.faults]].astype(np.float32)
+        flags = (np.full(len(crack_mm), flag) for flag in (course.drifting, course.sized))
+        parts.append((seen.inputs, crack_mm, *flags, seen.changes[:, 2, -1]))
+    samples = Samples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+    return samples if samples and len(samples.inputs) else None

@@ -1,0 +1,134 @@
+"""One trainer for MMD-DANN and the methods that it is compared with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from training.detector.losses import MANY_KERNELS, annealing, domain_loss, label_loss, mmd, reversal_strength
+from training.detector.network import Detector, DomainHead
+from training.detector.samples import Samples
+from training.detector.wgan import translated
+
+Method = Literal["mmd-dann", "dann", "dan", "ddc", "wgan-gp", "cnn"]
+LEAST_CRACK_MM = 0.8  # shorter cracks are left out of training: neither call is wrong for them
+_LONGEST_MM = 14.0  # the length is learnt a little past the sizing range, so that "at least" is reached surely
+_CLASS_EDGES_MM = torch.tensor([2.0, 4.0, 7.0])
+_REMATCH_STEPS = 500
+
+
+class _Terms(NamedTuple):
+    adversarial: bool = False
+    alpha: float = 0.0
+    on_features: bool = False
+    on_hidden: bool = False
+    bandwidths: tuple[float, ...] = MANY_KERNELS
+
+
+_TERMS: dict[Method, _Terms] = {
+    "mmd-dann": _Terms(adversarial=True, alpha=5.0, on_features=True),
+    "dann": _Terms(adversarial=True),
+    "dan": _Terms(alpha=0.5, on_features=True, on_hidden=True),
+    "ddc": _Terms(alpha=0.25, on_hidden=True, bandwidths=(1.0,)),
+    "wgan-gp": _Terms(),
+    "cnn": _Terms(),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """`alpha` weighs MMD (None: the method's own) and `reversal` fixes lambda (None: the schedule).
+
+    With `match_classes`, each target sample is aligned with a source sample that the network puts in the same class
+    and range of length. The target's mix of classes then does not matter, and no label of its own is needed.
+    """
+
+    method: Method = "mmd-dann"
+    steps: int = 8000
+    batch: int = 256
+    aligned_batch: int = 64
+    learning_rate: float = 0.05
+    alpha: float | None = None
+    reversal: float | None = None
+    match_classes: bool = True
+    healthy_weight: float = 3.0
+
+
+PAPER_RECIPE = Recipe(steps=2000, batch=64, learning_rate=1e-3, match_classes=False, healthy_weight=1.0)
+
+
+def train(
+    source: Samples, target_inputs: np.ndarray, recipe: Recipe, seed: int, on_step: Callable[[], object] = lambda: None
+) -> Detector:
+    """Train on the labelled source and the unlabelled target. The same seed gives the same network."""
+    torch.manual_seed(seed)
+    source = source.take((source.crack_mm == 0) | (source.crack_mm >= LEAST_CRACK_MM) | (not recipe.match_classes))
+    inputs, target = torch.from_numpy(source.inputs), torch.from_numpy(target_inputs)
+    cracked = torch.from_numpy(source.crack_mm > 0).float()
+    crack_mm = torch.from_numpy(np.minimum(source.crack_mm, _LONGEST_MM) * source.sized)
+    if recipe.method == "wgan-gp":
+        inputs = translated(inputs, target, recipe.steps // 4)
+
+    terms = _TERMS[recipe.method]
+    alpha = terms.alpha if recipe.alpha is None else recipe.alpha
+    adapting = terms != _Terms()
+    detector = Detector(*inputs.shape[1:])
+    head = DomainHead(detector.features)
+    optimiser = torch.optim.SGD(
+        [*detector.parameters(), *head.parameters()], recipe.learning_rate, momentum=0.9, weight_decay=1e-4, fused=True
+    )
+    average = torch.optim.swa_utils.AveragedModel(detector, use_buffers=True)
+    labelled, aligned = recipe.batch, recipe.aligned_batch
+    for step in range(recipe.steps):
+        progress = step / recipe.steps
+        rows = torch.randint(len(inputs), (labelled,))
+        batch = [inputs[rows]]
+        if adapting:
+            drawn = torch.randint(len(target), (aligned,))
+            if recipe.match_classes:
+                if step % _REMATCH_STEPS == 0:
+                    partners = _Partners(detector, inputs, target)
+                batch.append(partners.of(drawn))
+            batch.append(target[drawn])
+        features = detector.extractor(torch.cat(batch))
+        hidden = detector.hidden(features if terms.on_hidden else features[:labelled])
+        loss = label_loss(detector.predict(hidden[:labelled]), cracked[rows], crack_mm[rows], recipe.healthy_weight)
+        if terms.adversarial:
+            strength = reversal_strength(progress) if recipe.reversal is None else recipe.reversal
+            loss = loss + domain_loss(head(features[-2 * aligned :], strength), aligned)
+        for layer, wanted in ((features, terms.on_features), (hidden, terms.on_hidden)):
+            if wanted:
+                loss = loss + alpha * mmd(layer[-2 * aligned : -aligned], layer[-aligned:], terms.bandwidths)
+
+        optimiser.param_groups[0]["lr"] = recipe.learning_rate * annealing(progress)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        # The schedule ends at a sixth of its first rate, where the weights still jitter. Their mean does not.
+        if progress >= 0.8 and step % 10 == 0 or step == recipe.steps - 1:
+            average.update_parameters(detector)
+        on_step()
+    return average.module.eval()
+
+
+class _Partners:
+    """Draws, for target samples, source samples that the network now puts in the same class."""
+
+    def __init__(self, detector: Detector, source: Tensor, target: Tensor) -> None:
+        pool = source[torch.randint(len(source), (4096,))]
+        classes, order = self._classes(detector, pool).sort()
+        self._pool, wanted = pool[order], self._classes(detector, target)
+        self._first = torch.searchsorted(classes, wanted)
+        self._count = torch.searchsorted(classes, wanted, right=True) - self._first
+
+    @staticmethod
+    def _classes(detector: Detector, inputs: Tensor) -> Tensor:
+        outputs = detector.outputs(inputs)
+        return (outputs[:, 0] > 0) * (1 + torch.bucketize(outputs[:, 2].contiguous(), _CLASS_EDGES_MM))
+
+    def of(self, rows: Tensor) -> Tensor:
+        chosen = self._first[rows] + (torch.rand(len(rows)) * self._count[rows]).long()
+        return self._pool[chosen.clamp(max=len(self._pool) - 1)]
