@@ -1,0 +1,1 @@
+"""The rig as the monitor sees it: holds, load, cycles and lines."""

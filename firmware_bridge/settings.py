@@ -1,0 +1,74 @@
+"""The unit, load and hold sections of rig.toml."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from firmware_bridge.burst import Burst
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class UnitSettings(Section):
+    """A device and what it should send and record. `options` belongs to the driver."""
+
+    driver: str = "serial"
+    port: str = Field(min_length=1)
+    baud: int = Field(921600, ge=1200)
+    identity: str | None = None
+    timeout_s: float = Field(0.5, gt=0, le=60)
+    frequency_hz: float = Field(230e3, ge=1e3, le=10e6)
+    cycles: float = Field(5.0, ge=1, le=100)
+    sample_rate_hz: float = Field(10e6, ge=1e3, le=1e9)
+    samples: int = Field(4000, ge=16, le=1_000_000)
+    gain_db: float = Field(0.0, ge=-60, le=100)
+    averages: int = Field(1, ge=1, le=1024)
+    ringdown_rate_hz: float = Field(2000.0, ge=10, le=1e6)
+    ringdown_samples: int = Field(4000, ge=16, le=1_000_000)
+    options: dict[str, Any] = {}
+
+    @property
+    def burst(self) -> Burst:
+        return Burst(self.frequency_hz, self.cycles)
+
+    @model_validator(mode="after")
+    def _samples_the_burst(self) -> Self:
+        if self.sample_rate_hz < 4 * self.frequency_hz:
+            raise ValueError("sample_rate_hz must be at least four times frequency_hz; both are in Hz")
+        return self
+
+
+class LoadSettings(Section):
+    """Two readings of the load input, `volts`, and the loads that the rig showed for them, `kn`.
+
+    `device` reads the load and works the lines, where the capturing unit does not.
+    """
+
+    volts: tuple[float, float] = (0.0, 4.0)
+    kn: tuple[float, float] = (0.0, 40.0)
+    noise_free: bool = False  # a reading that never changes is otherwise taken to be frozen
+    device: UnitSettings | None = None
+
+    def to_kn(self, volts: float) -> float:
+        return self.kn[0] + (volts - self.volts[0]) * (self.kn[1] - self.kn[0]) / (self.volts[1] - self.volts[0])
+
+    @model_validator(mode="after")
+    def _two_points(self) -> Self:
+        if self.volts[0] == self.volts[1] or self.kn[0] == self.kn[1]:
+            raise ValueError("the two calibration points must differ in both volts and kn")
+        return self
+
+
+class HoldSettings(Section):
+    """How a hold is recognised, and how cycles are counted: by `cycles_per_block` if set, else by the unit."""
+
+    mode: Literal["load", "handshake", "manual", "shaker", "files"] = "load"
+    load_kn: float = 3.0
+    tolerance_kn: float = Field(0.2, gt=0)
+    dwell_s: float = Field(1.0, ge=0.25, le=3600)
+    poll_s: float = Field(0.1, ge=0.01, le=60)
+    request_line: bool = False
+    cycles_per_block: int | None = Field(None, ge=1)
+    cycling_hz: float = Field(8.0, gt=0)
