@@ -1,0 +1,112 @@
+"""What commands print: JSON Lines for programs, and lines and tables for people."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import PurePath
+from typing import Any
+
+Record = Mapping[str, Any]
+
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's own types, with None for what is not a finite number."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, PurePath):
+        return str(value)
+    return plain(value.tolist())
+
+
+_STRICT = json.JSONEncoder(allow_nan=False)
+
+
+def json_line(record: Record) -> str:
+    try:
+        return _STRICT.encode(record)
+    except (ValueError, TypeError):
+        return _STRICT.encode(plain(record))
+
+
+def print_json(record: Record) -> None:
+    print_line(json_line(record))
+
+
+def print_line(text: str) -> None:
+    """Write and flush one line. What the stream's encoding lacks is escaped, never an error."""
+    encoding = sys.stdout.encoding or "utf-8"
+    sys.stdout.write((text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding)) + "\n")
+    sys.stdout.flush()
+
+
+def printable(value: object) -> str:
+    """Users' text on one line, with no character that a terminal would obey."""
+    return "" if value is None else str(value).translate(_CONTROLS)
+
+
+def size_text(verdict: Record) -> str:
+    """The crack's length or depth with its interval, or nothing where it is unknown."""
+    key = "depth_mm" if verdict.get("depth_mm") is not None else "crack_mm"
+    size, low, high = (plain(verdict.get(key + end)) for end in ("", "_low", "_high"))
+    if size is None or (size == 0 and verdict["state"] != "cracked"):
+        return ""
+    digits = 2 if key == "depth_mm" else 1
+    if verdict.get("at_least"):
+        return f"at least {size:.{digits}f} mm"
+    interval = "" if low is None or high is None else f" ({low:.{digits}f}-{high:.{digits}f})"
+    return f"{size:.{digits}f} mm{interval}"
+
+
+def verdict_cells(verdict: Record) -> tuple[str, ...]:
+    """Specimen, path, cycles, state, probability, size and reason, as text."""
+    cycles, probability = verdict.get("cycles"), plain(verdict.get("probability"))
+    return (
+        printable(verdict.get("specimen")),
+        printable(verdict.get("path")),
+        "" if cycles is None else f"{'~' if verdict.get('cycles_estimated') else ''}{cycles:,}",
+        verdict["state"],
+        "" if probability is None else f"{probability:.2f}",
+        size_text(verdict),
+        printable(verdict.get("reason")),
+    )
+
+
+def verdict_line(verdict: Record) -> str:
+    specimen, path, cycles, state, probability, size, reason = verdict_cells(verdict)
+    parts = (
+        printable(verdict.get("rig")),
+        specimen,
+        path,
+        cycles and f"{cycles:>9} cycles",
+        f"{state:<8}",
+        probability and f"p={probability}",
+        size,
+        reason,
+    )
+    return "  ".join(filter(None, parts)).rstrip()
+
+
+def print_verdicts(verdicts: Iterable[Record], as_json: bool) -> None:
+    """Print each verdict as it comes."""
+    for verdict in verdicts:
+        print_line(json_line(verdict) if as_json else verdict_line(verdict))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns of plain text."""
+    table = [list(headers), *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        print_line("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
