@@ -1,0 +1,122 @@
+"""Specimens, the settings that they were watched with, and what happened to them."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from edge.store.database import PAGE_ROWS, Database, StoreError, matching
+from edge.store.records import Alarm, Entry, Setup, Specimen
+
+
+class Specimens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, specimen: Specimen) -> None:
+        """Add the specimen, or update the one of that name."""
+        self._database.execute(
+            "INSERT INTO specimens VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
+            + ", ".join(f"{field} = excluded.{field}" for field in Specimen._fields[1:]),
+            specimen,
+        )
+
+    def all(self) -> list[Specimen]:
+        """Oldest first."""
+        return self._database.records(Specimen, "specimens", "ORDER BY rowid")
+
+    def get(self, name: str) -> Specimen | None:
+        return next(iter(self._database.records(Specimen, "specimens", "WHERE name = ?", [name])), None)
+
+    def current(self) -> Specimen | None:
+        """The one on the rig."""
+        found = self._database.records(Specimen, "specimens", "ORDER BY rowid DESC LIMIT 1")
+        return found[0] if found and found[0].outcome is None else None
+
+    def save_progress(self, name: str, fields: dict[str, Any]) -> None:
+        """Keep what the monitor needs to go on with this specimen after a restart."""
+        self._database.insert("progress", (name, json.dumps(fields)), replace=True)
+
+    def progress(self, name: str) -> dict[str, Any]:
+        return json.loads(self._database.value("SELECT fields FROM progress WHERE specimen = ?", [name]) or "{}")
+
+
+class Setups:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(
+        self, settings: dict[str, Any], model_name: str, model: str, unit: str | None = None, time: float | None = None
+    ) -> int:
+        """The id of this setup, which is added unless it is the latest."""
+        latest = self._database.records(Setup, "setups", "ORDER BY id DESC LIMIT 1")
+        text = json.dumps(settings)
+        if latest and latest[0][2:] == (json.loads(text), model_name, model, unit):
+            return latest[0].id
+        return self._database.insert("setups", (None, time, text, model_name, model, unit))
+
+    def get(self, setup_id: int | None) -> Setup | None:
+        return next(iter(self._database.records(Setup, "setups", "WHERE id = ?", [setup_id])), None)
+
+    def all(self) -> list[Setup]:
+        return self._database.records(Setup, "setups", "ORDER BY id")
+
+    def model_path(self, model: str) -> Path:
+        """The store's own copy of the model of this identity: a bundle's folder, or a depth model's file."""
+        folder = self._database.file.parent / "models"
+        return folder / f"{model}.json" if (folder / f"{model}.json").exists() else folder / model
+
+    def keep_model(self, model: str, source: Path) -> None:
+        """Copy a model into the store, so that its verdicts can be recomputed after an upgrade."""
+        target = self._database.file.parent / "models" / (model if source.is_dir() else f"{model}.json")
+        draft = target.with_name(f"{target.name}.{self._database.file.stem}.part")
+        if target.exists():
+            return
+        try:
+            (draft if source.is_dir() else draft.parent).mkdir(parents=True, exist_ok=True)
+            if source.is_dir():
+                for file in (*source.glob("*.json"), *source.glob("*.onnx")):
+                    shutil.copyfile(file, draft / file.name)
+            else:
+                shutil.copyfile(source, draft)
+            draft.rename(target)
+        except OSError as error:
+            if not target.exists():
+                raise StoreError(f"{target}: {error.strerror}. Check the disk's free space and rights.") from error
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+class Alarms:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, alarm: Alarm) -> None:
+        self._database.insert("alarms", alarm, replace=True)
+
+    def last_id(self) -> int:
+        return self._database.value("SELECT max(id) FROM alarms") or 0
+
+    def open(self) -> list[Alarm]:
+        """Those that are active, or that nobody has seen yet."""
+        return self._database.records(Alarm, "alarms", "WHERE closed_at IS NULL ORDER BY id")
+
+    def all(self, specimen: str | None = None) -> list[Alarm]:
+        where, arguments = matching(specimen=specimen)
+        return self._database.records(Alarm, "alarms", f"{where} ORDER BY id", arguments)
+
+
+class Logbook:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, entry: Entry) -> None:
+        self._database.insert("logbook", entry)
+
+    def all(self, specimen: str | None = None, event: str | None = None, *, after_id: int = 0) -> list[Entry]:
+        where, arguments = matching(specimen=specimen, event=event)
+        clauses = f"{where} AND id > ? ORDER BY id LIMIT {PAGE_ROWS}"
+        found: list[Entry] = []
+        while page := self._database.records(Entry, "logbook", clauses, [*arguments, after_id]):
+            found += page
+            after_id = page[-1].id or 0
+        return found

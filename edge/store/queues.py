@@ -1,0 +1,69 @@
+"""The two queues of a store: notices on their way out, and the operator's requests on their way in."""
+
+import json
+from typing import Any
+
+from edge.store.database import Database, matching
+from edge.store.records import Delivery, Request
+
+
+class Outbox:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(
+        self,
+        hook: str,
+        notice: dict[str, Any],
+        specimen: str | None = None,
+        alarm_id: int | None = None,
+        stop: bool = False,
+    ) -> int:
+        return self._database.execute(
+            "INSERT INTO outbox (hook, notice, specimen, alarm_id, stop) VALUES (?, ?, ?, ?, ?)",
+            (hook, json.dumps(notice), specimen, alarm_id, stop),
+        )
+
+    def pending(self, hook: str | None = None, limit: int = 1000) -> list[Delivery]:
+        """Oldest first."""
+        where, arguments = matching(hook=hook)
+        clauses = f"{where} AND status = 'pending' ORDER BY id LIMIT ?"
+        return self._database.records(Delivery, "outbox", clauses, [*arguments, limit])
+
+    def all(self) -> list[Delivery]:
+        return self._database.records(Delivery, "outbox", "ORDER BY id")
+
+    def delivered(self, delivery_id: int) -> None:
+        self._database.execute(
+            "UPDATE outbox SET status = 'delivered', attempts = attempts + 1, error = NULL WHERE id = ?", [delivery_id]
+        )
+
+    def failed(self, delivery_id: int, error: str) -> None:
+        """Count an attempt. `error` must hold no secret."""
+        self._database.execute(
+            "UPDATE outbox SET attempts = attempts + 1, error = ? WHERE id = ?", (error, delivery_id)
+        )
+
+    def cancel(self, *, specimen: str | None = None, alarm_id: int | None = None, stop: bool | None = None) -> None:
+        """Withdraw the undelivered notices that match."""
+        where, arguments = matching(specimen=specimen, alarm_id=alarm_id, stop=stop)
+        self._database.execute(f"UPDATE outbox SET status = 'cancelled' {where} AND status = 'pending'", arguments)
+
+
+class Requests:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, action: dict[str, Any], who: str, time: float) -> int:
+        return self._database.execute(
+            "INSERT INTO requests (time, who, action) VALUES (?, ?, ?)", (time, who, json.dumps(action))
+        )
+
+    def get(self, request_id: int) -> Request | None:
+        return next(iter(self._database.records(Request, "requests", "WHERE id = ?", [request_id])), None)
+
+    def open(self) -> list[Request]:
+        return self._database.records(Request, "requests", "WHERE status IN ('pending', 'waiting') ORDER BY id")
+
+    def answer(self, request_id: int, status: str, answer: str) -> None:
+        self._database.execute("UPDATE requests SET status = ?, answer = ? WHERE id = ?", (status, answer, request_id))

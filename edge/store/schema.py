@@ -1,0 +1,63 @@
+"""The tables of a rig's database. Columns are named as the fields in `edge.store.records`."""
+
+VERSION = 1
+APPLICATION_ID = 0x43524B57
+
+TABLES = """
+CREATE TABLE about (rig TEXT NOT NULL, purpose TEXT NOT NULL);
+
+CREATE TABLE specimens (
+    name TEXT NOT NULL UNIQUE, started_at REAL, finished_at REAL, outcome TEXT, cycles INTEGER, paused_until REAL
+);
+
+CREATE TABLE setups (
+    id INTEGER PRIMARY KEY, time REAL, settings TEXT NOT NULL, model_name TEXT NOT NULL, model TEXT NOT NULL, unit TEXT
+);
+
+CREATE TABLE verdicts (
+    specimen TEXT NOT NULL, path TEXT NOT NULL, cycles INTEGER, state TEXT NOT NULL, reason TEXT NOT NULL,
+    probability REAL, crack_mm REAL, crack_mm_low REAL, crack_mm_high REAL, at_least INTEGER, alarming INTEGER,
+    log_amplitude REAL, fault TEXT, depth_mm REAL, depth_mm_low REAL, depth_mm_high REAL, frequency_hz REAL,
+    method TEXT, rig TEXT, inspection INTEGER, time REAL, cycles_estimated INTEGER, load_kn REAL, temperature_c REAL,
+    model TEXT, setup_id INTEGER, baseline_id INTEGER, id INTEGER PRIMARY KEY
+);
+CREATE INDEX verdicts_of_path ON verdicts (specimen, path);
+
+CREATE TABLE captures (
+    id INTEGER PRIMARY KEY, verdict_id INTEGER NOT NULL, sample_rate_hz REAL NOT NULL, start_s REAL NOT NULL,
+    full_scale_v REAL, volts_step REAL, drive_step REAL, volts BLOB NOT NULL, drive BLOB
+);
+CREATE INDEX captures_of_verdict ON captures (verdict_id);
+
+CREATE TABLE baselines (
+    specimen TEXT NOT NULL, path TEXT NOT NULL, verdict_id INTEGER PRIMARY KEY, state BLOB NOT NULL, reason TEXT,
+    cracked INTEGER, crack_mm REAL, window_start_us REAL
+);
+
+CREATE TABLE path_states (specimen TEXT, path TEXT, state BLOB NOT NULL, PRIMARY KEY (specimen, path));
+
+CREATE TABLE progress (specimen TEXT PRIMARY KEY, fields TEXT NOT NULL);
+
+CREATE TABLE alarms (
+    id INTEGER PRIMARY KEY, kind TEXT NOT NULL, specimen TEXT, path TEXT, message TEXT NOT NULL,
+    raised_at REAL NOT NULL, cycles INTEGER, verdict_id INTEGER, active INTEGER, acknowledged_at REAL, closed_at REAL
+);
+CREATE INDEX open_alarms ON alarms (id) WHERE closed_at IS NULL;
+
+CREATE TABLE logbook (
+    event TEXT NOT NULL, text TEXT NOT NULL, specimen TEXT, time REAL, cycles INTEGER, path TEXT, who TEXT,
+    alarm_id INTEGER, crack_mm REAL, id INTEGER PRIMARY KEY
+);
+
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY, hook TEXT NOT NULL, notice TEXT NOT NULL, specimen TEXT, alarm_id INTEGER, stop INTEGER,
+    status TEXT NOT NULL DEFAULT 'pending', attempts INTEGER NOT NULL DEFAULT 0, error TEXT
+);
+CREATE INDEX pending_deliveries ON outbox (hook) WHERE status = 'pending';
+
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, who TEXT NOT NULL, action TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'pending', answer TEXT
+);
+CREATE INDEX open_requests ON requests (id) WHERE status IN ('pending', 'waiting')
+"""

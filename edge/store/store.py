@@ -1,0 +1,138 @@
+"""A rig's database, and finding, creating and locking it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from edge.errors import InputError
+from edge.store.campaign import Alarms, Logbook, Setups, Specimens
+from edge.store.database import Database
+from edge.store.disks import on_network
+from edge.store.live import Live, read_live, write_live
+from edge.store.queues import Outbox, Requests
+from edge.store.verdicts import Baselines, Verdicts
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+Purpose = Literal["run", "demo", "replay"]
+RIG_NAME = r"\w([\w .-]{0,62}\w)?"
+SUFFIX = ".sqlite"
+
+
+class RigBusyError(InputError):
+    """Another process decides this rig's state."""
+
+
+class Store:
+    """One connection to one rig's database. Each thread opens its own."""
+
+    def __init__(self, database: Database) -> None:
+        try:
+            database.check_format()
+            self.purpose: Purpose = database.value("SELECT purpose FROM about")
+        except InputError:
+            database.close()
+            raise
+        self.database = database
+        self.folder, self.rig = database.file.parent, database.file.stem
+        self.specimens, self.setups = Specimens(database), Setups(database)
+        self.verdicts, self.baselines = Verdicts(database), Baselines(database)
+        self.alarms, self.logbook = Alarms(database), Logbook(database)
+        self.outbox, self.requests = Outbox(database), Requests(database)
+        self._lock: BaseFileLock | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+        if self._lock:
+            self._lock.release()
+
+    def reopen(self) -> "Store":
+        """Another connection, for another thread."""
+        return Store(Database(self.database.file))
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Outside one, each write is durable on its own."""
+        return self.database.transaction()
+
+    def query(self, sql: str, arguments: Sequence[Any] = ()) -> list[Any]:
+        """Rows as tuples. The writer waits meanwhile, so keep a query to some milliseconds."""
+        return self.database.query(sql, arguments)
+
+    def take_lock(self) -> None:
+        """Become the one that decides this rig's state, until `close` or the end of the process."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.database.file.with_suffix(".lock"), timeout=0, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise RigBusyError(
+                f"rig {self.rig}: another crackwatch process is using its store, {self.folder}. Stop that one first."
+            ) from error
+        except OSError as error:
+            raise InputError(f"{lock.lock_file}: {error.strerror}. Give this user the right to write there.") from error
+        self._lock = lock
+
+    def live(self) -> Live | None:
+        """What the monitor last said about itself, which may be stale."""
+        return read_live(self.database.file.with_suffix(".live"))
+
+    def save_live(self, live: Live) -> None:
+        write_live(self.database.file.with_suffix(".live"), live)
+
+
+def rigs_in(folder: Path) -> list[str]:
+    """The rigs of a store, by name. InputError if the folder is no store."""
+    if not (rigs := _rigs(folder)):
+        raise InputError(f"{folder}: no store is there. Give the folder that run, demo or replay wrote to.")
+    return rigs
+
+
+def open_store(folder: Path, rig: str) -> Store:
+    """A rig's existing database, to read it, deliver from it or add a request."""
+    if rig not in _rigs(folder):
+        raise InputError(f"{folder}: nothing is stored for rig {rig}. Start with crackwatch specimen start.")
+    return Store(Database(folder / f"{rig}{SUFFIX}"))
+
+
+def create_store(folder: Path, rig: str, purpose: Purpose = "run", *, lock: bool = True) -> Store:
+    """A rig's database, new or existing, under its lock. A demo or replay never shares a folder with a live rig."""
+    if not re.fullmatch(RIG_NAME, rig):
+        raise InputError(f"{rig!r} cannot name a rig's file. Use letters, digits, spaces, dots and dashes.")
+    if on_network(folder):
+        raise InputError(f"{folder}: a store on a network drive can be corrupted. Put it on a local disk.")
+    for other in _rigs(folder):
+        with open_store(folder, other) as existing:
+            if existing.purpose != purpose and (other == rig or "run" in (purpose, existing.purpose)):
+                raise InputError(
+                    f"{folder}: crackwatch {existing.purpose} keeps rig {other} there. Give {purpose} another folder."
+                )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}. Choose a folder that can be written.") from error
+    database = Database(folder / f"{rig}{SUFFIX}", create=True)
+    try:
+        if database.is_empty():
+            database.lay_out(rig, purpose)
+        store = Store(database)
+        if lock:
+            store.take_lock()
+    except InputError:
+        database.close()
+        raise
+    return store
+
+
+def _rigs(folder: Path) -> list[str]:
+    """An empty file is a database whose creation is under way, or was cut short."""
+    return sorted(file.stem for file in folder.glob(f"*{SUFFIX}") if file.is_file() and file.stat().st_size)

@@ -1,0 +1,106 @@
+"""Verdicts with their raw captures, and the baselines that they were judged against."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from edge.store.database import PAGE_ROWS, Database, marks, matching
+from edge.store.records import Baseline, Verdict
+from edge.store.samples import pack, unpack
+from firmware_bridge.capture import Capture
+
+_PAGE_CAPTURES = 128
+
+
+class Verdicts:
+    """Ids rise in the order of judging."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, verdict: Verdict, captures: Sequence[Capture] = ()) -> Verdict:
+        """Returns the verdict with its id."""
+        with self._database.transaction():
+            verdict_id = self._database.insert("verdicts", verdict)
+            for capture in captures:
+                volts_step, volts = pack(capture.volts, capture.full_scale_v)
+                drive_step, drive = (None, None) if capture.drive is None else pack(capture.drive, capture.full_scale_v)
+                axes = (float(capture.sample_rate_hz), float(capture.start_s), capture.full_scale_v)
+                self._database.insert("captures", (None, verdict_id, *axes, volts_step, drive_step, volts, drive))
+        return verdict if verdict.id else verdict._replace(id=verdict_id)
+
+    def get(self, verdict_id: int) -> Verdict | None:
+        return next(iter(self._select("WHERE id = ?", [verdict_id])), None)
+
+    def last_id(self) -> int:
+        return self._database.value("SELECT max(id) FROM verdicts") or 0
+
+    def latest(self, specimen: str, path: str) -> Verdict | None:
+        found = self._select("WHERE specimen = ? AND path = ? ORDER BY id DESC LIMIT 1", [specimen, path])
+        return found[0] if found else None
+
+    def paths(self, specimen: str) -> list[str]:
+        """The specimen's paths that have a verdict, by name."""
+        following = "SELECT min(path) FROM verdicts WHERE specimen = ? AND path {} ?"
+        found = [self._database.value(following.format(">="), (specimen, ""))]
+        while found[-1] is not None:
+            found.append(self._database.value(following.format(">"), (specimen, found[-1])))
+        return found[:-1]
+
+    def pages(
+        self, specimen: str | None = None, path: str | None = None, *, after_id: int = 0, rows: int = PAGE_ROWS
+    ) -> Iterator[list[Verdict]]:
+        """The verdicts stored so far, oldest first. The database is free for the writer between pages."""
+        where, arguments = matching(specimen=specimen, path=path)
+        # Without a path, the index would have every page sort the whole specimen.
+        clauses = f"{'NOT INDEXED' * (path is None)} {where} AND id > ? AND id <= ? ORDER BY id LIMIT ?"
+        last_id = self.last_id()
+        while page := self._select(clauses, [*arguments, after_id, last_id, rows]):
+            yield page
+            after_id = page[-1].id or 0
+
+    def all(self, specimen: str | None = None, path: str | None = None, *, after_id: int = 0) -> Iterator[Verdict]:
+        for page in self.pages(specimen, path, after_id=after_id):
+            yield from page
+
+    def captures(self, verdict_ids: Sequence[int | None]) -> list[list[Capture]]:
+        """The repeats that each of these verdicts was made from."""
+        found: dict[int | None, list[Capture]] = {verdict_id: [] for verdict_id in verdict_ids}
+        for start in range(0, len(verdict_ids), _PAGE_CAPTURES):
+            ids = verdict_ids[start : start + _PAGE_CAPTURES]
+            rows = self._database.query(
+                f"SELECT * FROM captures WHERE verdict_id IN ({marks(ids)}) ORDER BY verdict_id, id", ids
+            )
+            for _, verdict_id, rate_hz, start_s, full_scale_v, volts_step, drive_step, volts, drive in rows:
+                drive = None if drive is None else unpack(drive_step, drive)
+                found[verdict_id].append(Capture(unpack(volts_step, volts), rate_hz, start_s, drive, full_scale_v))
+        return [found[verdict_id] for verdict_id in verdict_ids]
+
+    def _select(self, clauses: str, arguments: list[Any]) -> list[Verdict]:
+        return self._database.records(Verdict, "verdicts", clauses, arguments)
+
+
+class Baselines:
+    """A baseline is never replaced: a later one of the same path takes over. Its id is its verdict's."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, baseline: Baseline) -> None:
+        with self._database.transaction():
+            self._database.insert("baselines", baseline)
+            self._database.execute("UPDATE verdicts SET baseline_id = id WHERE id = ?", [baseline.verdict_id])
+            self.save_state(baseline.specimen, baseline.path, baseline.state)
+
+    def get(self, baseline_id: int | None) -> Baseline | None:
+        return next(iter(self._database.records(Baseline, "baselines", "WHERE verdict_id = ?", [baseline_id])), None)
+
+    def all(self, specimen: str | None = None, path: str | None = None) -> list[Baseline]:
+        where, arguments = matching(specimen=specimen, path=path)
+        return self._database.records(Baseline, "baselines", f"{where} ORDER BY verdict_id", arguments)
+
+    def save_state(self, specimen: str, path: str, state: bytes) -> None:
+        """Keep the path's state after its latest verdict, for the next run to go on from."""
+        self._database.insert("path_states", (specimen, path, state), replace=True)
+
+    def state(self, specimen: str, path: str) -> bytes | None:
+        return self._database.value("SELECT state FROM path_states WHERE specimen = ? AND path = ?", (specimen, path))
