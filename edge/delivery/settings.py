@@ -7,7 +7,7 @@ be stored, logged and reported whole.
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from firmware_bridge.settings import Section
 
@@ -29,13 +29,20 @@ def _public_url(url: str) -> str:
     return url
 
 
+def _without_path(url: str) -> str:
+    """Chat services put their token in the path."""
+    parts = urlsplit(url)
+    return parts._replace(path="/...").geturl() if parts.path.strip("/") else url
+
+
 Variable = Annotated[str, AfterValidator(_variable_name)]
-PublicUrl = Annotated[str, AfterValidator(_public_url)]
+PublicUrl = Annotated[str, AfterValidator(_public_url), PlainSerializer(_without_path, when_used="json")]
 Port = Annotated[int, Field(ge=1, le=65535)]
 
 
 class HookSection(Section):
-    """A hook is told about the topics in `on`. One that `stops_rig` gets stop requests and their release instead.
+    """A hook is told about the topics in `on`. One that `stops_rig` gets stop requests instead, and their end
+    only if it `releases`: a script that stops the rig whenever it is run must not be run by a reset.
 
     The outbox knows a hook by its `name`, which defaults to its kind.
     """
@@ -43,6 +50,7 @@ class HookSection(Section):
     name: str = Field(min_length=1)
     on: tuple[Topic, ...] = Field(("crack", "fracture", "equipment", "stop"), min_length=1)
     stops_rig: bool = False
+    releases: bool = False
     timeout_s: float = Field(10.0, gt=0, le=600)
 
     def wants(self, topic: str) -> bool:
@@ -120,7 +128,8 @@ class ModbusHook(HookSection):
     device_id: int = Field(1, ge=1, le=255)
     coil: int = Field(ge=0, le=65535)
     active: bool = True
-    stops_rig: bool = True
+    stops_rig: Literal[True] = True
+    releases: bool = True
     timeout_s: float = Field(3.0, gt=0, le=600)
 
     @model_validator(mode="after")
@@ -135,6 +144,7 @@ class OutputHook(HookSection):
 
     kind: Literal["output"]
     stops_rig: bool = True
+    releases: Literal[True] = True
 
     @property
     def line(self) -> Literal["stop", "alarm"]:
