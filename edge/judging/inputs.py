@@ -1,12 +1,15 @@
 """The network's inputs."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.judging.path_state import Baseline
 from edge.models.card import Setup
 
-CHANNELS = {"referred": 20, "raw": 1}
+_CHANNELS = 20
 _FINE = np.float32(1 / 0.02)  # changes below 2 % pass in proportion, and larger ones as their logarithm
 _TINY = np.float32(1e-20)
 
@@ -21,21 +24,19 @@ def changes(
     window (real: amplitude; imaginary: phase), then the direct packet's log amplitude plus i times its phase.
     """
     points, direct = setup.points, setup.preparation.direct_points
-    first = baseline.signal[:points]
-    pair = np.concatenate([signals[:, None, :points], references[:, None, :points]], axis=1)
-    energy = np.vdot(first[:direct], first[:direct]).real
-    gain = np.sqrt(np.vecdot(pair[..., :direct], pair[..., :direct]).real / energy) + _TINY
-    overlap = np.vecdot(first[:direct], pair[..., :direct]) + _TINY
-    gain = gain * np.sign(overlap)
-    result = np.empty((len(signals), 4, points + 1), np.complex64)
-    result[:, :2, :points] = (pair / gain[..., None] - first) * (
-        first.conj() / (np.abs(first) ** 2 + 0.3 * energy / direct)
+    first = _constants(baseline.signal[:points].tobytes(), direct)
+    pair = np.concatenate([signals, references], axis=1).reshape(len(signals), 2, signals.shape[1])[..., :points]
+    packets = pair[..., :direct]
+    gain = np.sqrt(np.vecdot(packets, packets).real * first.per_energy + _TINY) * np.sign(
+        packets @ first.direct + _TINY
     )
-    result[:, :2, points] = np.log(gain)
+    result = np.empty((len(signals), 4, points + 1), np.complex64)
+    np.multiply(pair / gain[..., None] - first.window, first.inverse, out=result[:, :2, :points])
+    np.log(gain, out=result[:, :2, points])
     change, drift = result[:, 0], result[:, 1]
-    result[:, 2] = change - drift
-    overlap, length = np.vecdot(drift[:, None], result[:, :2]).real.T
-    result[:, 3] = change - np.minimum(np.maximum(overlap / (length + 0.01), 0), 1.5)[:, None] * drift
+    overlaps = np.vecdot(result[:, 1:2], result[:, :2]).real.tolist()
+    shares = np.array([(1, min(max(overlap / (length + 0.01), 0), 1.5)) for overlap, length in overlaps], np.float32)
+    np.subtract(change[:, None], shares.reshape(-1, 2, 1) * drift[:, None], out=result[:, 2:])
     return result
 
 
@@ -50,16 +51,30 @@ def network_inputs(
     points = setup.points
     if setup.inputs == "raw":
         return min_max(signals[:, :points].real)
-    parts = (
-        change.view(np.float32).reshape(len(change), 4, points + 1, 2).transpose(0, 1, 3, 2).reshape(-1, 8, points + 1)
-    )
-    inputs = np.empty((len(change), CHANNELS["referred"], points), np.float32)
-    inputs[:, :8] = parts[..., :points]
-    scalars = np.concatenate([parts[..., points], np.array(circumstances, np.float32).reshape(-1, 3)], axis=1)
-    np.arcsinh(inputs[:, :8] * _FINE, out=inputs[:, :8])
-    inputs[:, 8:19] = np.arcsinh(scalars * _FINE)[..., None]
-    inputs[:, 19] = np.abs(baseline.signal[:points]) / baseline.reading.direct_v
+    parts = np.arcsinh(change.view(np.float32) * _FINE)
+    inputs = np.empty((len(change), _CHANNELS, points), np.float32)
+    inputs[:, 0:4], inputs[:, 4:8] = parts[..., :-2:2], parts[..., 1:-2:2]
+    inputs[:, 8:12], inputs[:, 12:16] = parts[..., -2:-1], parts[..., -1:]
+    inputs[:, 16:19] = np.arcsinh(np.array(circumstances, np.float32).reshape(-1, 3, 1) * _FINE)
+    inputs[:, 19] = _constants(baseline.signal[:points].tobytes(), setup.preparation.direct_points).envelope
     return inputs
+
+
+class _Constants(NamedTuple):
+    window: NDArray[np.complex64]
+    direct: NDArray[np.complex64]  # conjugated
+    per_energy: float
+    inverse: NDArray[np.complex64]  # of the window, damped at its nulls
+    envelope: NDArray[np.float32]
+
+
+@lru_cache(maxsize=64)
+def _constants(baseline_window: bytes, direct: int) -> _Constants:
+    window = np.frombuffer(baseline_window, np.complex64)
+    power = np.abs(window) ** 2
+    level = float(power[:direct].mean())
+    inverse = window.conj() / (power + 0.3 * level)
+    return _Constants(window, window[:direct].conj(), 1 / (level * direct), inverse, np.sqrt(power / level))
 
 
 def min_max(windows: NDArray[np.float32]) -> NDArray[np.float32]:

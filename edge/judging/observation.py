@@ -13,7 +13,7 @@ from edge.judging.path_state import Baseline, PathState
 from edge.judging.reference import follow, start_tracker
 from edge.models.card import Setup
 from edge.signals.packets import Reading, prepare
-from edge.signals.record import unfit
+from edge.signals.record import ABSURD_V, NOT_NUMBERS, unfit
 from edge.signals.survey import survey
 from firmware_bridge.capture import Capture
 
@@ -52,8 +52,10 @@ def open_path(
         return _NO_CAPTURE
     if problem := unfit(preparation, captures[0], captures[0].drive is not None):
         return quality.fault("bad_record", problem)
-    if not all(np.abs(values).max() < 1e12 for values in (captures[0].volts, captures[0].drive) if values is not None):
-        return quality.fault("bad_record", "the record holds values that are not numbers")
+    if not all(
+        np.abs(values).max() < ABSURD_V for values in (captures[0].volts, captures[0].drive) if values is not None
+    ):
+        return quality.fault("bad_record", NOT_NUMBERS)
     layout, frequency_hz = survey(preparation, captures[0], window_start_us)
     signals, readings = prepare(preparation, layout, captures, [0.0] * len(captures))
     for reading in readings:

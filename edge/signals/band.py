@@ -25,7 +25,7 @@ class Band:
         self.omega = (2 * np.pi / self.duration_s * np.arange(self._bins.start, self._bins.stop)).astype(np.float32)
 
         detuning = np.abs(self.omega / (2 * np.pi * burst.frequency_hz) - 1)
-        weights = (1 + np.cos(np.pi * np.clip((detuning - _FLAT) / (_EDGE - _FLAT), 0, 1))) / samples
+        weights = 1 + np.cos(np.pi * np.clip((detuning - _FLAT) / (_EDGE - _FLAT), 0, 1))
         self.weights = weights.astype(np.float32)
         self._noise_gain = float(np.sqrt(np.sum(weights**2) / np.log(2)))  # the median of a Rayleigh value to its rms
 
@@ -33,20 +33,22 @@ class Band:
         tapered = round(TAPER_PERIODS / burst.frequency_hz * sample_rate_hz)
         self._taper = np.cos(np.linspace(0, np.pi / 2, tapered), dtype=np.float32) ** 2
 
-        sent = np.fft.rfft(burst.waveform(np.arange(samples) / sample_rate_hz))[self._bins]
+        sent = np.fft.rfft(burst.waveform(np.arange(samples) / sample_rate_hz), norm="forward")[self._bins]
         self._lags = 1 << int(1.8 * len(self.omega)).bit_length()
         self._matched = (weights * sent.conj() * self._lags / np.sum(weights * np.abs(sent) ** 2)).astype(np.complex64)
         self.lag_s = self.duration_s / self._lags
 
     def analyse(self, volts: NDArray[np.float32]) -> tuple[NDArray[np.complex64], NDArray[np.float32]]:
-        """The spectra in the band, and the rms noise that the floor above the band implies within it."""
-        volts = volts - np.add.reduce(volts, axis=1, keepdims=True) / volts.shape[1]
+        """The spectra in the band, and the rms noise that the floor above the band implies within it.
+
+        `volts` is overwritten.
+        """
+        volts -= np.add.reduce(volts, axis=1, keepdims=True) / volts.shape[1]
         volts[:, -len(self._taper) :] *= self._taper
         spectra = np.fft.rfft(volts, norm="forward")
         floor = np.abs(spectra[:, self._noise_bins])
         floor.sort()
-        count = np.float32(volts.shape[1])
-        return spectra[:, self._bins] * count, floor[:, floor.shape[1] // 2] * (self._noise_gain * count)
+        return spectra[:, self._bins], floor[:, floor.shape[1] // 2] * self._noise_gain
 
     def correlate(self, spectra: NDArray[np.complex64]) -> NDArray[np.complex64]:
         """The height of a burst starting at each multiple of `lag_s`, turned back by `omega[0]` times that lag."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from edge.signals.band import Band, band_for, phasor
 from edge.signals.preparation import Layout, Preparation
-from edge.signals.record import clips, cropped, unfit
+from edge.signals.record import ABSURD_V, NOT_NUMBERS, clips, cropped, unfit
 from edge.signals.timing import burst_starts
 from firmware_bridge.capture import Capture
 
@@ -89,14 +89,13 @@ def _prepare_alike(
     band = band_for(preparation.burst, len(captures[0].volts), rate_hz)
     grid = _grid(band, preparation, layout.window_start_s)
     volts = np.array([capture.volts for capture in captures], np.float32)
-    low_v, high_v = volts.min(axis=1), volts.max(axis=1)
-    finite = _blank_non_numbers(volts, low_v, high_v)
+    extremes_v = _extremes(volts)
     spectra, floor_v = band.analyse(volts)
 
     zeros_s, markers_v = [-capture.start_s for capture in captures], [0.0] * len(captures)
     if layout.timing == "drive":
         drives = np.array([capture.drive for capture in captures], np.float32)
-        finite &= _blank_non_numbers(drives, drives.min(axis=1), drives.max(axis=1))
+        extremes_v = [drive and sensor for drive, sensor in zip(_extremes(drives), extremes_v, strict=True)]
         zeros_s, markers_v = burst_starts(band, *band.analyse(drives), zeros_s, preparation, layout)
     elif layout.timing != "axis":
         zeros_s, markers_v = burst_starts(band, spectra, floor_v, zeros_s, preparation, layout)
@@ -111,28 +110,27 @@ def _prepare_alike(
     signals = signals[:, : len(grid.turn_rad)] * phasor(stretch * grid.turn_rad)
 
     readings = []
-    facts = zip(finite.tolist(), low_v.tolist(), high_v.tolist(), floor_v.tolist(), zeros_s, markers_v, strict=True)
-    for capture, (quiet_v, *rest), (numeric, low, high, floor, zero, marker) in zip(
-        captures, levels, facts, strict=True
-    ):
+    facts = zip(captures, extremes_v, levels, floor_v.tolist(), zeros_s, markers_v, strict=True)
+    for capture, extremes, (quiet_v, gap_v, direct_v, record_v), floor, zero, marker in facts:
         start_s = zero + layout.window_start_s
-        if not numeric:
-            readings.append(Reading("the record holds values that are not numbers"))
+        if not extremes:
+            readings.append(Reading(NOT_NUMBERS))
         elif start_s < 0 or start_s + preparation.window_s > band.usable_s:
             readings.append(Reading("the record does not cover the packet's window"))
         else:
             window = capture.volts[int(start_s * rate_hz) : int((start_s + preparation.window_s) * rate_hz)]
-            clipped = clips(window, low, high, capture.full_scale_v)
-            gap_v, direct_v, record_v = rest
+            clipped = clips(window, *extremes, capture.full_scale_v)
             readings.append(Reading(None, zero, marker, max(floor, quiet_v), gap_v, direct_v, record_v, clipped))
     return signals, readings
 
 
-def _blank_non_numbers(
-    volts: NDArray[np.float32], low_v: NDArray[np.float32], high_v: NDArray[np.float32]
-) -> NDArray[np.bool_]:
-    """Zero the rows that hold NaN or absurd values, such as a scope's 9.9e37 for overrange; say which were sound."""
-    sound = np.maximum(-low_v, high_v) < 1e12
-    if not sound.all():
-        volts[~sound] = 0
-    return sound
+def _extremes(volts: NDArray[np.float32]) -> list[tuple[float, float] | None]:
+    """Each row's least and greatest value. A row that holds a non-number gives None, and is zeroed."""
+    extremes: list[tuple[float, float] | None] = []
+    for row, (low_v, high_v) in enumerate(zip(volts.min(axis=1).tolist(), volts.max(axis=1).tolist(), strict=True)):
+        if high_v < ABSURD_V and low_v > -ABSURD_V:
+            extremes.append((low_v, high_v))
+        else:
+            extremes.append(None)
+            volts[row] = 0
+    return extremes

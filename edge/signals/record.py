@@ -9,6 +9,8 @@ from edge.signals.band import LEAST_SAMPLES_A_PERIOD, TAPER_PERIODS
 from edge.signals.preparation import Preparation
 from firmware_bridge.capture import Capture
 
+ABSURD_V = 1e12  # scopes write 9.9e37 for overrange
+NOT_NUMBERS = "the record holds values that are not numbers"
 _KEPT_PERIODS = 500
 _CLIPPED_SHARE = 0.02  # spikes that touch the rail stay below this share of a window
 

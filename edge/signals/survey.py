@@ -18,11 +18,11 @@ def survey(preparation: Preparation, capture: Capture, window_start_us: float | 
     """The layout, and the mean frequency of the signal in its window. A fixed start is on the capture's own axis."""
     capture = cropped(preparation, capture)
     band = band_for(preparation.burst, len(capture.volts), capture.sample_rate_hz)
-    spectra, noise_v = band.analyse(capture.volts[None])
+    spectra, noise_v = band.analyse(np.array([capture.volts], np.float32))
     if capture.drive is None:
         marker = _crosstalk(preparation, band, spectra, noise_v.item(), -capture.start_s)
     else:
-        correlation = band.correlate(band.analyse(capture.drive[None])[0])[0]
+        correlation = band.correlate(band.analyse(np.array([capture.drive], np.float32))[0])[0]
         marker = drive_marker(band, correlation, preparation.burst)
     zero_s = -capture.start_s if marker is None else marker.start_s
 
