@@ -2,14 +2,16 @@
 
 import json
 import math
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TextIO
 
 Record = Mapping[str, Any]
 
+COLOURS = {"baseline": "cyan", "healthy": "green", "cracked": "bold red", "fault": "bold yellow"}
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
 
@@ -98,10 +100,44 @@ def verdict_line(verdict: Record) -> str:
     return "  ".join(filter(None, parts)).rstrip()
 
 
+def record_line(record: Record) -> str:
+    """A verdict, an alarm's notice, or anything else that has a `text`."""
+    if "state" in record:
+        return verdict_line(record)
+    cycles = record.get("cycles")
+    parts = (
+        record.get("rig"),
+        record.get("specimen"),
+        cycles is not None and f"{cycles:,} cycles",
+        "topic" in record and f"ALARM {record['event']}:",
+        record["text"] if "text" in record else json_line(record),
+        record.get("unsaved") and "(not yet stored)",
+    )
+    return printable("  ".join(str(part) for part in parts if part))
+
+
+def is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def print_verdicts(verdicts: Iterable[Record], as_json: bool) -> None:
-    """Print each verdict as it comes."""
+    """Print each verdict as it comes. A terminal gets a table for each specimen."""
+    if as_json or not is_terminal(sys.stdout):
+        for verdict in verdicts:
+            print_line(json_line(verdict) if as_json else verdict_line(verdict))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console, heading, width = Console(), None, 0
     for verdict in verdicts:
-        print_line(json_line(verdict) if as_json else verdict_line(verdict))
+        specimen, path, cycles, state, probability, size, reason = verdict_cells(verdict)
+        if specimen != heading or len(path) > width:
+            heading, width = specimen, max(len(path), width, 5)
+            titles = f"{'Path':<{width}}  {'Cycles':>11}  {'State':<8}  {'p':<4}  {'Crack':<20}  Reason"
+            console.print(Text(f"\nSpecimen {specimen}\n{titles}", "bold"), soft_wrap=True)
+        left, right = f"{path:<{width}}  {cycles:>11}  ", f"  {probability:<4}  {size:<20}  {reason}".rstrip()
+        console.print(Text.assemble(left, (f"{state:<8}", COLOURS[state]), right), soft_wrap=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,15 +1,17 @@
-"""A rig's hooks, as its thread sees them. No method but leaving the context waits for anything."""
+"""A rig's hooks, as its thread sees them. No method waits for a hook, except leaving the context."""
 
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+from edge.delivery.heartbeat import Heartbeat, Lines
 from edge.delivery.hooks.carrier import Site
 from edge.delivery.hooks.kinds import make_carrier
-from edge.delivery.notice import Notice, Outbox
-from edge.delivery.settings import Hook
+from edge.delivery.notice import Notice
+from edge.delivery.settings import HeartbeatSettings, Hook
 from edge.delivery.worker import Worker
+from edge.store.store import Store
 
 _DRAIN_S = 3.0
 
@@ -17,17 +19,25 @@ _DRAIN_S = 3.0
 class Dispatcher:
     """Raises InputError for a hook that could never work: a missing program, function, extra or secret."""
 
-    def __init__(self, hooks: Sequence[Hook], outbox: Outbox, *, rig: str, folder: Path) -> None:
-        site = Site(rig, folder)
-        self._workers = [Worker(hook, make_carrier(hook, site), outbox) for hook in hooks if hook.kind != "output"]
+    def __init__(
+        self, hooks: Sequence[Hook], store: Store, *, folder: Path, heartbeat: HeartbeatSettings | None = None
+    ) -> None:
+        site = Site(store.rig, folder)
+        self._store = store
+        self._carriers = [(hook, make_carrier(hook, site)) for hook in hooks if hook.kind != "output"]
+        self._heartbeat = Heartbeat(heartbeat or HeartbeatSettings())
+        self._workers: list[Worker] = []
 
     def __enter__(self) -> Self:
+        self._workers = [Worker(hook, carrier, self._store.reopen()) for hook, carrier in self._carriers]
         for worker in self._workers:
             worker.start()
+        self._heartbeat.start()
         return self
 
     def __exit__(self, *error: object) -> None:
         """Give the hooks a moment. What they do not deliver stays in the outbox for the next run."""
+        self._heartbeat.stop()
         for worker in self._workers:
             worker.finish()
         deadline = time.monotonic() + _DRAIN_S
@@ -45,9 +55,9 @@ class Dispatcher:
             if worker.hook.wants(notice["topic"]):
                 worker.add_unsaved({**notice, "unsaved": True})
 
-    def publish_status(self, status: Notice) -> None:
-        for worker in self._workers:
-            worker.status = status
+    def beat(self, lines: Lines) -> None:
+        """Call on every turn of the rig's thread: the heartbeat stops when that thread does."""
+        self._heartbeat.beat(lines)
 
     def failing(self) -> dict[str, str]:
         """The latest error of each hook that has an undelivered notice or has lost its broker."""

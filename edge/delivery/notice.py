@@ -1,28 +1,9 @@
-"""What hooks are sent, and where it waits."""
+"""What hooks are sent."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Mapping
+from typing import Any
 
 Notice = Mapping[str, Any]
-
-
-class Queued(Protocol):
-    @property
-    def id(self) -> int: ...
-
-    @property
-    def notice(self) -> Notice: ...
-
-
-class Outbox(Protocol):
-    """Callable from any thread."""
-
-    def pending(self, hook: str, /) -> Sequence[Queued]:
-        """The rows that are neither delivered nor cancelled, oldest first."""
-
-    def delivered(self, row: int, /) -> None: ...
-
-    def failed(self, row: int, error: str, /) -> None: ...
 
 
 def is_over(notice: Notice) -> bool:

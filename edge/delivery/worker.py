@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from edge.delivery.hooks.carrier import Carrier
 from edge.delivery.hooks.kinds import describe
-from edge.delivery.notice import Notice, Outbox, is_over, subject
+from edge.delivery.notice import Notice, is_over, subject
 from edge.delivery.retry import Backoff
 from edge.delivery.settings import HookSection
+from edge.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -29,14 +30,15 @@ class Item(NamedTuple):
 
 
 class Worker(threading.Thread):
-    def __init__(self, hook: HookSection, carrier: Carrier, outbox: Outbox) -> None:
+    def __init__(self, hook: HookSection, carrier: Carrier, store: Store) -> None:
+        """The thread takes over `store`, and closes it."""
         super().__init__(name=f"hook {hook.name}", daemon=True)
         self.hook = hook
-        self.status: Notice | None = None
         self.delivery_error: str | None = None
         self.connection_error: str | None = None
         self._carrier = carrier
-        self._outbox = outbox
+        self._store = store
+        self._outbox = store.outbox
         self._woken = threading.Event()
         self._closing = False
         self._unsaved: dict[str, Notice] = {}
@@ -65,7 +67,8 @@ class Worker(threading.Thread):
             if woken or closing or time.monotonic() >= look_at:
                 look_at = self._drain()
             if closing:
-                return self._carrier.close()
+                self._carrier.close()
+                return self._store.close()
             self._tend()
             self._woken.wait(min(_TEND_S, look_at - time.monotonic()))
 
@@ -153,7 +156,7 @@ class Worker(threading.Thread):
         if self._reconnect.remaining_s():
             return
         try:
-            self._carrier.tend(self.status)
+            self._carrier.tend(self._store)
         except Exception as error:
             if (text := describe(error)) != self.connection_error:
                 log.warning("hook %s is not connected: %s", self.hook.name, text)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from edge.delivery.notice import Notice
 from edge.errors import InputError
+from edge.store.store import Store
 
 _MOST_HUNG_CALLS = 8
 
@@ -34,8 +35,8 @@ class Carrier(ABC):
     def send(self, notice: Notice) -> None:
         """Return once the notice has arrived, or raise within about the hook's time-out."""
 
-    def tend(self, status: Notice | None) -> None:  # noqa: B027
-        """Called about once a second with the rig's latest status, for carriers that keep a connection."""
+    def tend(self, store: Store) -> None:  # noqa: B027
+        """Called about once a second, for carriers that keep a connection."""
 
     def close(self) -> None:  # noqa: B027
         """Never raises."""

@@ -28,5 +28,5 @@ def make_carrier(hook: Hook, site: Site) -> Carrier:
 
 def describe(error: Exception) -> str:
     """A failure in one short line that is safe to store."""
-    text = str(error) if isinstance(error, DeliveryError) else f"{type(error).__name__}: {error}"
+    text = str(error) if isinstance(error, DeliveryError | InputError) else f"{type(error).__name__}: {error}"
     return " ".join(redact(text).split())[:500]

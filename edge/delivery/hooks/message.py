@@ -28,7 +28,7 @@ class Message(Carrier):
         result = self._services.notify(
             "\n".join([notice["text"], "", *details]),
             title,
-            notify_type="info" if is_over(notice) or notice["event"] == "test" else "failure",
+            notify_type="info" if is_over(notice) or notice["alarm"] == "test" else "failure",
             body_format="text",
         )
         if not result:

@@ -11,13 +11,16 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
+from edge.delivery.health import health
 from edge.delivery.hooks.carrier import Carrier, DeliveryError, Site, encode, import_extra
 from edge.delivery.notice import Notice
 from edge.delivery.secrets import read_secret
 from edge.delivery.settings import MqttHook
 from edge.errors import InputError
+from edge.store.store import Store
 
 _KEEPALIVE_S = 30
+_STATUS_S = 10.0
 
 
 class Mqtt(Carrier):
@@ -32,17 +35,18 @@ class Mqtt(Carrier):
         self._reports = site.live and not hook.stops_rig
         self._offline = {"rig": site.rig, "online": False}
         self._client: Any = None
-        self._published: Notice | None = None
+        self._status_due = 0.0
 
     def send(self, notice: Notice) -> None:
         self._publish("stop" if self._hook.stops_rig else "alarm", notice)
+        self._status_due = 0.0
 
-    def tend(self, status: Notice | None) -> None:
+    def tend(self, store: Store) -> None:
         if self._client and self._client.loop(0):
             self._drop()
-        if self._reports and status is not None and status is not self._published:
-            self._publish("status", {"online": True, **status}, retain=True)
-            self._published = status
+        if self._reports and time.monotonic() >= self._status_due:
+            self._publish("status", {"online": True, **health(store)}, retain=True)
+            self._status_due = time.monotonic() + _STATUS_S
 
     def close(self) -> None:
         if self._client:
@@ -95,4 +99,4 @@ class Mqtt(Carrier):
     def _drop(self) -> None:
         if self._client and (connection := self._client.socket()):
             connection.close()
-        self._client = self._published = None
+        self._client, self._status_due = None, 0.0
