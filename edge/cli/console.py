@@ -14,10 +14,11 @@ from edge.cli.output import Record, record_line
 from edge.cli.view import open_view
 
 log = logging.getLogger(__name__)
+log.addHandler(logging.NullHandler())
 
 MOST_WAITING = 5000
 _REFRESH_S = 1.0
-_DRAIN_S = 2.0
+DRAIN_S = 2.0
 
 
 class Console:
@@ -43,7 +44,7 @@ class Console:
         with self._changed:
             self._closing = True
             self._changed.notify()
-        self._thread.join(_DRAIN_S)
+        self._thread.join(DRAIN_S)
         self._stack.close()
 
     def watch(self, folder: Path, rig: str) -> None:

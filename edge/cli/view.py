@@ -49,9 +49,11 @@ class LiveView:
         from rich.text import Text
 
         rig, specimen = record.get("rig"), record.get("specimen")
-        if specimen is not None:
-            self._verdicts = {key: kept for key, kept in self._verdicts.items() if key[0] != rig or key[1] == specimen}
         if "state" in record:
+            for shown in (self._verdicts, self._alarms):
+                for key, kept in list(shown.items()):
+                    if key[0] == rig and kept.get("specimen") not in (specimen, None):
+                        del shown[key]
             self._verdicts[rig, specimen, record["path"]] = record
         else:
             style = ""

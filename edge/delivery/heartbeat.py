@@ -12,7 +12,7 @@ from firmware_bridge.drivers.interface import Output
 
 log = logging.getLogger(__name__)
 
-_TOGGLE_S = 0.5
+TOGGLE_S = 0.5
 _TIMEOUT_S = 10.0
 
 
@@ -46,7 +46,7 @@ class Heartbeat:
     def beat(self, lines: Lines) -> None:
         self._beaten.set()
         if self._settings.line and time.monotonic() >= self._toggle_at:
-            self._toggle_at = time.monotonic() + _TOGGLE_S
+            self._toggle_at = time.monotonic() + TOGGLE_S
             self._level = not self._level
             lines.set_output("heartbeat", self._level)
 

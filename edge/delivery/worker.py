@@ -15,7 +15,7 @@ from edge.store.store import Store
 
 log = logging.getLogger(__name__)
 
-_TEND_S = 1.0
+TEND_S = 1.0
 _LOOK_S = 10.0
 _LONGEST_WAIT_S = 300.0
 _LONGEST_STOP_WAIT_S = 5.0
@@ -70,7 +70,7 @@ class Worker(threading.Thread):
                 self._carrier.close()
                 return self._store.close()
             self._tend()
-            self._woken.wait(min(_TEND_S, look_at - time.monotonic()))
+            self._woken.wait(min(TEND_S, look_at - time.monotonic()))
 
     def _drain(self) -> float:
         """Send all that is due, and say when to look again. Each attempt reads anew, as rows can be cancelled."""
@@ -85,7 +85,7 @@ class Worker(threading.Thread):
             waits = {key: retry.remaining_s() for key, retry in self._retries.items() if key in ids}
             due = [item for item in ready if not waits.get(item.notice["id"])]
             if not due:
-                return time.monotonic() + min([_LOOK_S if readable else _TEND_S, *waits.values()])
+                return time.monotonic() + min([_LOOK_S if readable else TEND_S, *waits.values()])
             # First attempts lead, so that a new alarm never waits for the time-outs of old ones.
             item = min(due, key=lambda item: item.notice["id"] in waits)
             if self._attempt(item) and self.hook.stops_rig:
@@ -101,8 +101,9 @@ class Worker(threading.Thread):
             rows, readable = [], False
         for item in rows:
             self._unsaved.pop(item.notice["id"], None)
+        unsaved = [Item(notice, None) for notice in self._unsaved.copy().values()]
         waiting = []
-        for item in [*rows, *(Item(notice, None) for notice in self._unsaved.copy().values())]:
+        for item in sorted([*rows, *unsaved], key=lambda item: item.notice["time"]) if unsaved else rows:
             if item.notice["id"] in self._unrecorded:
                 self._settle(item)
             else:

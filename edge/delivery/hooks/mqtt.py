@@ -33,7 +33,7 @@ class Mqtt(Carrier):
             raise InputError(f"there is no file {self._ca_file}. Set ca_file to the broker's CA certificate")
         self._topic = "/".join([hook.prefix.rstrip("/"), quote(socket.gethostname(), ""), quote(site.rig, "")])
         self._reports = site.live and not hook.stops_rig
-        self._offline = {"rig": site.rig, "online": False}
+        self._offline = {"rig": site.rig, "online": False, "ok": False}
         self._client: Any = None
         self._status_due = 0.0
 
