@@ -1,0 +1,1 @@
+"""Finite-element Lamb waves in a plate with holes and cracks."""

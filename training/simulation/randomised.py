@@ -1,0 +1,105 @@
+"""Virtual specimens: paths that differ as real ones of one drawing do.
+
+A solve has its own crack angles and edge contact. Its tables share those, and differ in where the discs sit, in wave
+speed and in damping, which cost no further solve.
+"""
+
+import math
+
+import numpy as np
+from pydantic import ValidationError
+
+from edge.errors import InputError
+from firmware_bridge.emulator.waveforms import WaveformTable
+from training.simulation.cracks import PAPER_ANGLES_DEG, lengths_to, reach_mm
+from training.simulation.jobs import solve
+from training.simulation.mesh import CrackLine
+from training.simulation.solver import Problem
+from training.simulation.specimen import Point, Specimen
+from training.simulation.spectrum import Spectrum
+
+PLACEMENT_MM = 1.5
+SPEED = 0.02
+CONTACT = 0.3
+DAMPING = 2.0  # times or divided by
+_PLACES = 8  # for each disc, in one solve
+_TABLES_A_SOLVE = 32
+
+
+def random_tables(
+    specimen: Specimen,
+    count: int,
+    seed: int,
+    mesh: float = 1.0,
+    *,
+    solves: int | None = None,
+    record_us: float | None = None,
+    jobs: int = -1,
+) -> list[WaveformTable]:
+    """`count` tables, dealt in turn from `solves` solves (by default one for each 32). `mesh` is the mesh's density.
+
+    Time goes with `solves` and with `record_us`, which is the specimen's record unless given, but hardly with `count`.
+    """
+    solves = min(solves or math.ceil(count / _TABLES_A_SOLVE), count)
+    spectrum = Spectrum(specimen.burst, record_us or specimen.record_us)
+    problems = _problems(specimen, solves, np.random.default_rng([seed, 0]), mesh)
+    responses = solve(problems, spectrum, jobs=jobs)
+
+    rate_mhz = math.ceil(8e-3 * specimen.signal.frequency_khz)
+    time_us = np.arange(round(spectrum.record_us * rate_mhz)) / rate_mhz
+    crack_mm = np.array([0, *problems[0].lines[0].lengths_mm])
+    rng = np.random.default_rng([seed, 1])
+    tables = []
+    for number in range(count):
+        turn, which = divmod(number, solves)
+        synthesis = spectrum.synthesis(
+            time_us,
+            specimen.material.damping_per_ms * DAMPING ** rng.uniform(-1, 1),
+            speed=1 + rng.uniform(-SPEED, SPEED),
+        )
+        pair = responses[which][:, :, turn % _PLACES, (turn + turn // _PLACES) % _PLACES]
+        records = (pair.T @ synthesis).real.astype(np.float32)
+        near, far = records[: len(crack_mm)], np.vstack([records[:1], records[len(crack_mm) :]])
+        tables.append(WaveformTable(specimen.burst, rate_mhz * 1e6, crack_mm, near, far))
+    return tables
+
+
+def _problems(specimen: Specimen, solves: int, rng: np.random.Generator, density: float) -> list[Problem]:
+    sides = (specimen.near_side, -specimen.near_side)
+    lengths = lengths_to(min(reach_mm(specimen, side, angle) for side in sides for angle in PAPER_ANGLES_DEG))
+    if len(lengths) < 2:
+        raise InputError(
+            f"{specimen.name}: no crack can grow across the load (along y) from both sides of the first hole, as an "
+            "edge, a hole or a disc is in the way. List first the hole that cracks"
+        )
+    growths = (tuple((length, 0.0) for length in lengths), tuple((0.0, length) for length in lengths))
+    # One draw from each equal share of a range, so that a few solves cover it.
+    *turns, touch = ((rng.permutation(solves) + rng.random(solves)) / solves for _ in range(3))
+    angles = np.interp(turns, [0, 1], [PAPER_ANGLES_DEG[0], PAPER_ANGLES_DEG[-1]]).round(1).T.tolist()
+    return [
+        Problem(
+            specimen,
+            _places(specimen, "actuator_mm", rng),
+            _places(specimen, "sensor_mm", rng),
+            tuple(CrackLine(side, angle, lengths) for side, angle in zip(sides, pair, strict=True)),
+            growths,
+            contact=round(CONTACT * share**2, 4),
+            density=float(density),
+        )
+        for pair, share in zip(angles, touch.tolist(), strict=True)
+    ]
+
+
+def _places(specimen: Specimen, disc: str, rng: np.random.Generator) -> tuple[Point, ...]:
+    """Places near the drawing's at which the disc still fits."""
+    places: list[Point] = []
+    drawing, spread_mm = specimen.model_dump(), PLACEMENT_MM
+    while len(places) < _PLACES:
+        x, y = (getattr(specimen.path, disc) + rng.uniform(-spread_mm, spread_mm, 2)).tolist()
+        try:
+            Specimen.model_validate(drawing | {"path": drawing["path"] | {disc: (x, y)}})
+        except ValidationError:
+            spread_mm *= 0.9
+        else:
+            places.append((x, y))
+    return tuple(places)
