@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from firmware_bridge.burst import Burst
 
+MOST_SAMPLES = 1_000_000
+
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
@@ -22,11 +24,11 @@ class UnitSettings(Section):
     frequency_hz: float = Field(230e3, ge=1e3, le=10e6)
     cycles: float = Field(5.0, ge=1, le=100)
     sample_rate_hz: float = Field(10e6, ge=1e3, le=1e9)
-    samples: int = Field(4000, ge=16, le=1_000_000)
+    samples: int = Field(4000, ge=16, le=MOST_SAMPLES)
     gain_db: float = Field(0.0, ge=-60, le=100)
     averages: int = Field(1, ge=1, le=1024)
     ringdown_rate_hz: float = Field(2000.0, ge=10, le=1e6)
-    ringdown_samples: int = Field(4000, ge=16, le=1_000_000)
+    ringdown_samples: int = Field(4000, ge=16, le=MOST_SAMPLES)
     options: dict[str, Any] = {}
 
     @property
@@ -34,9 +36,11 @@ class UnitSettings(Section):
         return Burst(self.frequency_hz, self.cycles)
 
     @model_validator(mode="after")
-    def _samples_the_burst(self) -> Self:
+    def _usable(self) -> Self:
         if self.sample_rate_hz < 4 * self.frequency_hz:
             raise ValueError("sample_rate_hz must be at least four times frequency_hz; both are in Hz")
+        if "*" in self.port and self.identity is None and self.driver != "folder":
+            raise ValueError("a port with * needs identity, the unit's serial number, which doctor prints")
         return self
 
 

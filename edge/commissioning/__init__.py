@@ -1,0 +1,1 @@
+"""Getting a rig ready: checking its parts, and trying things on the emulator."""

@@ -1,0 +1,86 @@
+"""A whole emulated laboratory, put together from a seed."""
+
+import numpy as np
+
+from firmware_bridge.clock import Clock
+from firmware_bridge.drivers.serial_unit import SerialUnit
+from firmware_bridge.emulator.beam import Beam
+from firmware_bridge.emulator.cable import Cable, MemoryLink
+from firmware_bridge.emulator.faults import Faults
+from firmware_bridge.emulator.plate import MILD, Plate
+from firmware_bridge.emulator.rig import Procedure, Rig
+from firmware_bridge.emulator.sensing import Conditions
+from firmware_bridge.emulator.specimen import Specimen
+from firmware_bridge.emulator.stand import Stand
+from firmware_bridge.emulator.unit import EmulatedUnit
+from firmware_bridge.settings import HoldSettings, LoadSettings, UnitSettings
+
+FAULT_RATE = 0.01
+
+
+class Lab:
+    """A specimen that lasts about `holds` holds, its rig, a unit and its cable, and the settings that fit them."""
+
+    def __init__(
+        self,
+        seed: int,
+        clock: Clock,
+        *,
+        holds: int = 300,
+        vibration: bool = False,
+        runout: bool = False,
+        faults: bool = False,
+        obeys_stop: bool = True,
+        speed: float = 1.0,
+        hold_s: float = 60.0,
+        patient: bool = False,
+        baud: int = 921600,
+        conditions: Conditions = MILD,
+    ) -> None:
+        seed %= 1 << 64
+        self._seed, self._clock, self._holds = seed, clock, holds
+        self._vibration, self._conditions = vibration, conditions
+        self._specimens = 0
+        procedure = Procedure(hold_s=hold_s, speed=speed, patient=patient, obeys_stop=obeys_stop)
+        self.rig = Rig(procedure, clock.monotonic())
+        self.stand = Stand(self.rig, self._draw_specimen(runout), seed)
+        self.unit = EmulatedUnit(self.stand, "EMU-0001", boot=int(clock.utc().timestamp()) % (1 << 31))
+        elsewhere = Stand(Rig(procedure, clock.monotonic()), self._draw_specimen(False, number=0), seed + 1)
+        self.cable = Cable(self.unit, baud, Faults(seed, FAULT_RATE * faults), EmulatedUnit(elsewhere, "EMU-0002"))
+        self.unit_settings = UnitSettings(port="emulated", baud=baud)
+        self.load_settings = LoadSettings()
+        self.hold_settings = HoldSettings(mode="shaker" if vibration else "handshake", poll_s=10.0 / min(speed, 100))
+
+    @property
+    def specimen(self) -> Specimen:
+        return self.stand.specimen
+
+    def driver(self, settings: UnitSettings | None = None) -> SerialUnit:
+        """The ordinary serial driver, on an in-memory link."""
+        return SerialUnit(settings or self.unit_settings, self._clock, MemoryLink(self.cable, self._clock))
+
+    def next_specimen(self, runout: bool = False) -> None:
+        """Mount a new specimen and bring the rig to its first hold."""
+        self.stand.advance(self._clock.monotonic())
+        self.stand.mount(self._draw_specimen(runout))
+
+    def debond(self, channel: int, over_holds: float = 4) -> None:
+        self._plate.debond(channel, round(over_holds * self.rig.procedure.cycles_per_block))
+
+    def rebond(self, channel: int) -> None:
+        self._plate.rebond(channel)
+
+    @property
+    def _plate(self) -> Plate:
+        if not isinstance(self.specimen, Plate):
+            raise TypeError("a beam has no discs")
+        return self.specimen
+
+    def _draw_specimen(self, runout: bool, number: int | None = None) -> Specimen:
+        if number is None:
+            number = self._specimens = self._specimens + 1
+        rng = np.random.default_rng([self._seed, 0, number])
+        life_cycles = self._holds * self.rig.procedure.cycles_per_block
+        if self._vibration:
+            return Beam(rng, life_cycles, not runout)
+        return Plate(rng, life_cycles, not runout, self._conditions)

@@ -1,0 +1,71 @@
+"""The plate with a centre hole and two sensing paths."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firmware_bridge.emulator.sensing import Conditions, draw_history, sense
+from firmware_bridge.emulator.specimen import Specimen
+from firmware_bridge.emulator.waveforms import WaveformTable
+
+MILD = Conditions(log_gain=(0.0, 0.15), phase_rad=(-0.3, 0.3), shape=(0.03, 0.12), temperature_swing_c=2.0)
+TABLES = Path(__file__).with_name("specimens")
+_HOLE_RADIUS_MM, _HALF_WIDTH_MM = 12.5, 60.0
+_FIRST_MM = 0.2
+_DETACHED_LOG_GAIN = -8.0
+_load_table = cache(WaveformTable.load)
+
+
+class Plate(Specimen):
+    channels = 2
+
+    def __init__(
+        self, rng: np.random.Generator, life_cycles: int, cracks: bool = True, conditions: Conditions = MILD
+    ) -> None:
+        files = sorted(TABLES.glob("*.npz"))
+        self._table = _load_table(files[rng.integers(len(files))])
+        self.burst = self._table.burst
+        lengths_mm = np.geomspace(_FIRST_MM, self._table.crack_mm[-1], 200)
+        bowie = 0.6762 + 0.8734 / (0.3246 + lengths_mm / _HOLE_RADIUS_MM)  # one crack at a hole
+        width = np.cos(np.pi / 2 * np.minimum((_HOLE_RADIUS_MM + lengths_mm) / _HALF_WIDTH_MM, 0.95)) ** -0.5
+        super().__init__(rng, life_cycles, lengths_mm, bowie * width * np.sqrt(lengths_mm), cracks)
+        self._rng, self._conditions = rng, conditions
+        self._room = draw_history(rng, conditions)
+        self._bonds = {channel: (draw_history(rng, conditions), 0) for channel in (1, 2)}
+        self._debonding: dict[int, tuple[int, int]] = {}
+        self._temperature = (-1, 0.0)
+
+    def debond(self, channel: int, over_cycles: int = 2000) -> None:
+        """From now on the path's disc comes off, until no wave gets through."""
+        self._debonding[channel] = (self.cycles, max(over_cycles, 1))
+
+    def rebond(self, channel: int) -> None:
+        """A new disc, with a bond of its own that beds in afresh."""
+        self._debonding.pop(channel, None)
+        self._bonds[channel] = (draw_history(self._rng, self._conditions), self.cycles)
+
+    @property
+    def temperature_c(self) -> float:
+        step = 400 * self.cycles // self.life_cycles
+        if step != self._temperature[0]:
+            self._temperature = (step, float(self._room.at(step / 400, np.random.default_rng(0)).temperature_c))
+        return self._temperature[1]
+
+    def record(
+        self, channel: int, rng: np.random.Generator, sample_rate_hz: float, samples: int, averages: int
+    ) -> NDArray[np.float32]:
+        history, bonded_at = self._bonds[channel]
+        sensing = history.at((self.cycles - bonded_at) / self.life_cycles, rng)
+        lost = float(self.fractured)
+        if channel in self._debonding:
+            start, over_cycles = self._debonding[channel]
+            lost = max(lost, min((self.cycles - start) / over_cycles, 1.0) ** 2)
+        sensing = sensing._replace(
+            log_gain=sensing.log_gain + _DETACHED_LOG_GAIN * lost,
+            temperature_c=self.temperature_c,
+            noise_v=sensing.noise_v / averages**0.5,
+        )
+        near_mm, far_mm = self.true_crack_mm(channel), self.true_crack_mm(3 - channel)
+        return sense(self._table, rng, sample_rate_hz, samples, near_mm=near_mm, far_mm=far_mm, sensing=sensing)[0]

@@ -1,0 +1,166 @@
+"""The firmware of a unit that speaks the serial protocol. Bytes and a time go in, bytes come out."""
+
+import math
+import struct
+from collections.abc import Callable
+
+import numpy as np
+
+from firmware_bridge.emulator.stand import Stand
+from firmware_bridge.protocol import messages
+from firmware_bridge.protocol.frames import VERSION, Frame, FrameReader
+from firmware_bridge.protocol.messages import OUTPUT_BITS, Error, Has, Kind
+
+ADC_BITS, ADC_RANGE_V = 14, 1.0
+BOOT_S = 1.2
+_MEMORY_SAMPLES = 1 << 16
+_PULSE_S = 1e-3
+
+
+class _Refused(Exception):
+    """Its arguments are the error's code and text."""
+
+
+class EmulatedUnit:
+    """No reply leaves before `busy_until`."""
+
+    def __init__(self, stand: Stand, serial: str, boot: int = 1) -> None:
+        self.stand, self.serial, self._boot = stand, serial, boot
+        self.busy_until = self._deaf_until = -math.inf
+        self._handlers: dict[int, Callable[[bytes], bytes]] = {
+            Kind.HELLO: self._hello,
+            Kind.SETUP: self._set_up,
+            Kind.STATUS: self._status,
+            Kind.FIRE: self._fire,
+            Kind.READ: self._read,
+            Kind.OUTPUT: self._output,
+            Kind.TAP: self._tap,
+        }
+        self._forget()
+
+    def _forget(self) -> None:
+        self._reader = FrameReader()
+        self._session = self._sequence = self._shot = 0
+        self._reply = b""
+        self._setup: tuple[float, int, float, int] | None = None
+        self._counter_origin = self.stand.rig.counter
+        self.counts = b""
+        self.outputs = 0
+
+    def connected(self, now: float) -> None:
+        """A serial line has no connections: the firmware notices nothing."""
+
+    def reboot(self, now: float) -> bytes:
+        self.stand.advance(now)
+        self._forget()
+        self._drive_lines()
+        self._boot += 1
+        self._deaf_until = now + BOOT_S
+        return b"\xff\xfe\0boot: power-on reset\r\nloading firmware"
+
+    def receive(self, data: bytes, now: float) -> bytes:
+        if now < self._deaf_until:
+            return b""
+        self.busy_until = max(now, self.busy_until)
+        self.stand.advance(self.busy_until)
+        return b"".join(self._answer(frame) for frame in self._reader.feed(data) if frame.kind < messages.REPLY)
+
+    def _answer(self, request: Frame) -> bytes:
+        def reply(kind: int, body: bytes) -> bytes:
+            return Frame(VERSION, kind, request.session, request.sequence, body).to_bytes()
+
+        def error(code: Error, text: str) -> bytes:
+            return reply(Kind.ERROR, bytes([code]) + text.encode())
+
+        if request.version != VERSION:
+            return error(Error.VERSION, "")
+        if request.session and request.session == self._session:
+            step = (request.sequence - self._sequence) & 0xFFFF
+            if step == 0:
+                return self._reply
+            if step >= 0x8000:
+                return b""
+        elif request.kind != Kind.HELLO:
+            return error(Error.NO_SESSION, "")
+        self._session, self._sequence = request.session, request.sequence
+        try:
+            if request.kind not in self._handlers:
+                raise _Refused(Error.UNKNOWN_REQUEST, "")
+            self._reply = reply(request.kind | messages.REPLY, self._handlers[request.kind](request.body))
+        except struct.error:
+            self._reply = error(Error.BAD_VALUE, "wrong length")
+        except _Refused as refusal:
+            self._reply = error(*refusal.args)
+        return self._reply
+
+    def _hello(self, body: bytes) -> bytes:
+        specimen = self.stand.specimen
+        has = Has.COUNTER | Has.THERMOMETER | Has.LINES | (Has.LOAD if specimen.burst else Has.SHAKER)
+        return messages.HELLO_REPLY.pack(self._boot, specimen.channels, has, b"emulator", self.serial.encode(), b"1.0")
+
+    def _set_up(self, body: bytes) -> bytes:
+        frequency_hz, cycles, rate_hz, samples, gain_db, averages = messages.SETUP.unpack(body)
+        burst = self.stand.specimen.burst
+        if burst and not np.allclose((frequency_hz, cycles), (burst.frequency_hz, burst.cycles)):
+            raise _Refused(Error.BAD_VALUE, f"set the burst to {burst.cycles:g} cycles of {burst.frequency_hz:g} Hz")
+        if not (1e3 <= rate_hz <= 1e9 and 0 < samples <= _MEMORY_SAMPLES and abs(gain_db) <= 100 and averages):
+            raise _Refused(Error.BAD_VALUE, f"a setting is out of range; the most samples are {_MEMORY_SAMPLES}")
+        self._setup = (rate_hz, samples, 10 ** (gain_db / 20), averages)
+        return b""
+
+    def _status(self, body: bytes) -> bytes:
+        rig = self.stand.rig
+        load, moved = self.stand.look()
+        inputs = messages.HOLDING * rig.holding | messages.SHAKING * (moved and not self.stand.specimen.burst)
+        counter = (rig.counter - self._counter_origin) & 0xFFFFFFFF
+        return messages.STATUS_REPLY.pack(*load, self.stand.thermometer_c(), counter, inputs, self._levels())
+
+    def _fire(self, body: bytes) -> bytes:
+        (channel,) = messages.FIRE.unpack(body)
+        if not self.stand.specimen.burst:
+            raise _Refused(Error.UNKNOWN_REQUEST, "this unit takes ring-downs only")
+        if not self._setup:
+            raise _Refused(Error.NOT_READY, "no SETUP yet")
+        return self._digitise(channel, *self._setup)
+
+    def _tap(self, body: bytes) -> bytes:
+        channel, rate_hz, samples = messages.TAP.unpack(body)
+        if self.stand.specimen.burst:
+            raise _Refused(Error.UNKNOWN_REQUEST, "this unit takes no ring-downs")
+        if not (10 <= rate_hz <= 1e6 and 0 < samples <= _MEMORY_SAMPLES):
+            raise _Refused(Error.BAD_VALUE, f"a setting is out of range; the most samples are {_MEMORY_SAMPLES}")
+        return self._digitise(channel, rate_hz, samples, self._setup[2] if self._setup else 1.0, 1)
+
+    def _digitise(self, channel: int, rate_hz: float, samples: int, gain: float, averages: int) -> bytes:
+        if not 1 <= channel <= self.stand.specimen.channels:
+            raise _Refused(Error.BAD_VALUE, "no such channel")
+        full_scale_v, top = ADC_RANGE_V / gain, 1 << ADC_BITS - 1
+        volts = self.stand.record(channel, rate_hz, samples, averages)
+        steps = np.clip(np.rint(volts * (top / full_scale_v)), -top, top - 1)
+        self.counts = (steps * (32768 // top)).astype("<i2").tobytes()
+        self._shot += 1
+        self.busy_until += averages * (_PULSE_S + samples / rate_hz)
+        return messages.RECORD.pack(self._shot, samples, rate_hz, 0.0, full_scale_v / 32768, full_scale_v)
+
+    def _read(self, body: bytes) -> bytes:
+        shot, first, count = messages.READ.unpack(body)
+        if shot != self._shot or not self.counts:
+            raise _Refused(Error.NOT_READY, "that record is gone")
+        if count > messages.MOST_READ_SAMPLES or 2 * (first + count) > len(self.counts):
+            raise _Refused(Error.BAD_VALUE, "outside the record")
+        return self.counts[2 * first : 2 * (first + count)]
+
+    def _output(self, body: bytes) -> bytes:
+        lines, levels = messages.OUTPUT.unpack(body)
+        self.outputs = self._levels() & ~lines | levels & lines
+        self._drive_lines()
+        return bytes([self._levels()])
+
+    def _levels(self) -> int:
+        return self.outputs if self.stand.rig.done else self.outputs & ~OUTPUT_BITS["done"]
+
+    def _drive_lines(self) -> None:
+        rig = self.stand.rig
+        rig.done = bool(self.outputs & OUTPUT_BITS["done"]) and rig.holding
+        rig.hold_request = bool(self.outputs & OUTPUT_BITS["hold_request"])
+        rig.stop = bool(self.outputs & OUTPUT_BITS["stop"])

@@ -1,0 +1,51 @@
+"""The requests, and the layout of each one's body and its reply's."""
+
+from enum import IntEnum, IntFlag
+from struct import Struct
+
+from firmware_bridge.drivers.interface import Output
+
+REPLY = 0x80  # added to the request's kind
+MOST_READ_SAMPLES = 2000
+SHOT_S = 0.01  # what a unit may take for each averaged burst, beyond its record
+TAP_S = 1.0  # and for a tap
+
+
+class Kind(IntEnum):
+    HELLO = 1
+    SETUP = 2
+    STATUS = 3
+    FIRE = 4
+    READ = 5
+    OUTPUT = 6
+    TAP = 7
+    ERROR = 0xFF
+
+
+class Error(IntEnum):
+    VERSION = 1
+    NO_SESSION = 2
+    UNKNOWN_REQUEST = 3
+    BAD_VALUE = 4
+    NOT_READY = 5
+
+
+class Has(IntFlag):
+    LOAD = 1
+    COUNTER = 2
+    THERMOMETER = 4
+    LINES = 8
+    SHAKER = 16
+
+
+HOLDING, SHAKING = 1, 2
+OUTPUT_BITS: dict[Output, int] = {"done": 1, "hold_request": 2, "stop": 4, "heartbeat": 8, "alarm": 16}
+
+HELLO_REPLY = Struct("<IBB16s16s8s")  # boot, channels, has, model, serial, firmware
+SETUP = Struct("<fffIfH")  # frequency_hz, cycles, sample_rate_hz, samples, gain_db, averages
+STATUS_REPLY = Struct("<ffffIBB")  # load now_v, low_v, high_v, temperature_c, counter, inputs, outputs
+FIRE = Struct("<B")  # channel
+TAP = Struct("<BfI")  # channel, sample_rate_hz, samples
+RECORD = Struct("<IIffff")  # shot, samples, sample_rate_hz, start_s, volts_per_count, full_scale_v
+READ = Struct("<IIH")  # shot, first sample, samples
+OUTPUT = Struct("<BB")  # lines to change, their levels

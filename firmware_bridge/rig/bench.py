@@ -1,0 +1,233 @@
+"""The unit and the rig, as one thread of the monitor works them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from firmware_bridge.capture import Capture
+from firmware_bridge.clock import Clock
+from firmware_bridge.drivers.interface import Driver, Identity, Output, Signals
+from firmware_bridge.drivers.registry import make_driver
+from firmware_bridge.errors import UnitError, UnitLost
+from firmware_bridge.rig.connection import Connection
+from firmware_bridge.rig.cycles import CycleCount, CycleCounter
+from firmware_bridge.rig.gate import HoldGate
+from firmware_bridge.rig.load import LoadWatch, Span
+from firmware_bridge.settings import HoldSettings, LoadSettings, UnitSettings
+
+_FROZEN_S = 5.0
+_COLLAPSE_S = 2.0
+_UNLOADED_HOLD_S = 600.0  # where holds are at no load, only its length tells a collapse from one
+
+
+class RigStatus(NamedTuple):
+    """`hold` is a steady hold that has not been released. `problem` says why none can be recognised."""
+
+    connected: bool
+    hold: bool = False
+    problem: str | None = None
+    load_kn: float | None = None
+    temperature_c: float | None = None
+    cycles: int | None = None
+    cycles_estimated: bool = False
+    cycling: bool | None = None
+    collapsed: bool = False
+
+
+class Bench:
+    """`wait` for a hold, `capture`, `recheck`, and `release`. Only `connect` and the captures raise `UnitError`."""
+
+    def __init__(
+        self,
+        unit: UnitSettings,
+        load: LoadSettings,
+        hold: HoldSettings,
+        clock: Clock,
+        count: CycleCount | None = None,
+        driver: Driver | None = None,
+        load_driver: Driver | None = None,
+    ) -> None:
+        self._hold, self._clock = hold, clock
+        self.unit = Connection(driver or make_driver(unit, clock), clock)
+        load_driver = load_driver or (make_driver(load.device, clock) if load.device else None)
+        self.rig = Connection(load_driver, clock) if load_driver else self.unit
+        self._gate = HoldGate(hold)
+        self._load = LoadWatch(load, hold)
+        self._counter = CycleCounter(hold, clock, count or CycleCount())
+        self._has_cycled = False
+        self._handshake = self.unit if hold.mode == "files" else self.rig
+        if hold.mode in ("handshake", "shaker"):
+            self.rig.lines["done"] = False
+        if hold.request_line:
+            self.rig.lines["hold_request"] = False
+        self.status = RigStatus(connected=False)
+
+    @property
+    def identity(self) -> Identity | None:
+        return self.unit.identity
+
+    @property
+    def count(self) -> CycleCount:
+        return self._counter.count
+
+    def correct_cycles(self, cycles: int) -> None:
+        self._counter.correct(cycles)
+        self._has_cycled = False
+        self.status = self.status._replace(cycles=cycles, cycles_estimated=False)
+
+    def connect(self) -> Identity:
+        identity = self.unit.open()
+        self.rig.open()
+        return identity
+
+    def wait(self, timeout_s: float) -> RigStatus:
+        """Watch the rig until it holds or the time is up."""
+        deadline = self._clock.monotonic() + timeout_s
+        while not self.poll().hold:
+            now = self._clock.monotonic()
+            pause_s = self._gate.next_reading_s(now)
+            self._clock.sleep(min(pause_s, deadline - now))
+            if now + pause_s >= deadline:
+                break
+        return self.status
+
+    def poll(self) -> RigStatus:
+        """Read the rig once."""
+        counter, gate = self._counter, self._gate
+        try:
+            self.connect()
+            asked_at = self._clock.monotonic()
+            signals = self._signals()
+        except UnitError as error:
+            self._lose_sight()
+            self.status = RigStatus(
+                False, problem=str(error), cycles=counter.cycles, cycles_estimated=counter.estimated
+            )
+            return self.status
+        now, was_holding = self._clock.monotonic(), gate.holding
+        span = self._load.update(signals.load, now) if signals.load and self._hold.mode != "shaker" else None
+        cycling = self._load.cycling if span else signals.shaking
+        self._has_cycled |= bool(cycling)
+        gate.update(signals, span, asked_at, now)
+        counter.update(signals, cycling, new_hold=gate.holding and not was_holding)
+        if not gate.released and self._handshake.lines.get("done"):
+            self._set(self._handshake, "done", False)
+        self.status = RigStatus(
+            connected=True,
+            hold=gate.holding,
+            problem=self._problem(signals, span),
+            load_kn=round(span.now_kn, 4) if span else None,
+            temperature_c=signals.temperature_c,
+            cycles=counter.cycles,
+            cycles_estimated=counter.estimated,
+            cycling=cycling,
+            collapsed=bool(span) and self._collapsed(signals),
+        )
+        return self.status
+
+    def capture(self, channel: int) -> Capture:
+        return self._record(self.unit.driver.capture, channel)
+
+    def ringdown(self, channel: int) -> Capture:
+        return self._record(self.unit.driver.ringdown, channel)
+
+    def recheck(self) -> bool:
+        """Whether the hold has lasted, unbroken, since `wait` reported it."""
+        if not (self._gate.holding and self.poll().hold):
+            return False
+        if self._hold.mode in ("load", "handshake") and self._load.unchanged_s > self._hold.dwell_s / 2:
+            self._gate.interrupt()
+        return self._gate.holding
+
+    def release(self) -> None:
+        self._gate.release()
+        self.status = self.status._replace(hold=False)
+        if self.rig.lines.get("hold_request"):
+            self._set(self.rig, "hold_request", False)
+        if self._hold.mode in ("handshake", "shaker", "files"):
+            self._set(self._handshake, "done", True)
+
+    def request_hold(self) -> None:
+        if self._hold.request_line and not self.rig.lines["hold_request"]:
+            self._set(self.rig, "hold_request", True)
+
+    def grant_hold(self) -> None:
+        if self._hold.mode == "manual":
+            self._gate.grant(self._clock.monotonic())
+
+    def set_output(self, line: Output, on: bool) -> bool:
+        """Whether the device confirmed it. The level is set again after every reconnection."""
+        return self._set(self.rig, line, on)
+
+    def close(self) -> None:
+        self.unit.close()
+        self.rig.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _signals(self) -> Signals:
+        signals = self.rig.use(self.rig.driver.signals)
+        if self.rig is self.unit:
+            return signals
+        own = self.unit.use(self.unit.driver.signals)
+        if signals.counter is None:
+            signals = signals._replace(counter=own.counter, counter_epoch=own.counter_epoch)
+        if signals.temperature_c is None:
+            signals = signals._replace(temperature_c=own.temperature_c)
+        return signals._replace(holding=own.holding) if self._hold.mode == "files" else signals
+
+    def _record(self, take: Callable[[int], Capture], channel: int) -> Capture:
+        try:
+            return self.unit.use(lambda: take(channel))
+        except UnitLost:
+            self._lose_sight()
+            raise
+
+    def _set(self, connection: Connection, line: Output, on: bool) -> bool:
+        with suppress(UnitError):
+            connection.set_output(line, on)
+            return True
+        if not connection.is_open:
+            self._lose_sight()
+        return False
+
+    def _lose_sight(self) -> None:
+        self._gate.interrupt()
+        self._load.interrupt()
+        self._counter.interrupt()
+
+    def _collapsed(self, signals: Signals) -> bool:
+        hold = self._hold
+        if not (self._has_cycled or self._counter.total):
+            return False
+        if abs(hold.load_kn) > 2 * hold.tolerance_kn:
+            return self._load.unloaded_s >= _COLLAPSE_S
+        announced = hold.mode == "handshake" and not signals.holding
+        return self._load.unloaded_s >= (_COLLAPSE_S if announced else _UNLOADED_HOLD_S)
+
+    def _problem(self, signals: Signals, span: Span | None) -> str | None:
+        hold = self._hold
+        if hold.mode == "shaker" and signals.shaking is None:
+            return "the unit does not report the shaker; wire its SHAKING input, or hold by hand"
+        if hold.mode in ("handshake", "files") and signals.holding is None:
+            return f"the device reports no HOLDING, which mode {hold.mode} needs; choose another hold mode"
+        if hold.mode not in ("load", "handshake"):
+            return None
+        if span is None:
+            return "there is no fresh load reading; check the load input, or read the load with another device"
+        if self._load.unchanged_s > _FROZEN_S and not self._load.unloaded_s:
+            return (
+                f"the load reading is frozen at {span.now_kn:.2f} kN; "
+                "check the load input, or set noise_free if it is too coarse to flicker"
+            )
+        off_kn = max(span.low_kn - hold.load_kn, hold.load_kn - span.high_kn)
+        if hold.mode == "handshake" and signals.holding and off_kn > hold.tolerance_kn:
+            return (
+                f"the rig signals HOLDING at {span.now_kn:.2f} kN, not {hold.load_kn:g}; "
+                "check the load's calibration and the rig's procedure"
+            )
+        return None

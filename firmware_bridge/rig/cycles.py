@@ -1,0 +1,102 @@
+"""Counting a specimen's cycles across restarts, gaps and counter resets."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from firmware_bridge.clock import Clock
+from firmware_bridge.drivers.interface import Signals
+from firmware_bridge.settings import HoldSettings
+
+
+class CycleCount(BaseModel):
+    """All that must survive a restart."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    version: Literal[1] = 1
+    total: int = 0
+    estimated: bool = False
+    counter: int | None = None  # the unit's, when the total was reached
+    counter_epoch: int = 0
+    cycled_s: float = 0.0  # since the last hold
+    unseen_s: float = 0.0
+    at: datetime | None = None
+
+
+class CycleCounter:
+    """The total only rises, unless it is corrected. What had to be guessed marks it as estimated."""
+
+    def __init__(self, settings: HoldSettings, clock: Clock, count: CycleCount) -> None:
+        self._settings, self._clock = settings, clock
+        self.total, self.estimated = count.total, count.estimated
+        self._counter, self._epoch = count.counter, count.counter_epoch
+        self._cycled_s, self._unseen_s = count.cycled_s, count.unseen_s
+        self._seen_utc = count.at
+        self._seen_at: float | None = None
+        self._watching = False
+
+    @property
+    def count(self) -> CycleCount:
+        return CycleCount(
+            total=self.total,
+            estimated=self.estimated,
+            counter=self._counter,
+            counter_epoch=self._epoch,
+            cycled_s=self._cycled_s,
+            unseen_s=self._unseen_s,
+            at=self._seen_utc,
+        )
+
+    @property
+    def cycles(self) -> int | None:
+        known = self._settings.cycles_per_block or self._counter is not None or self.total
+        return self.total if known else None
+
+    def correct(self, total: int) -> None:
+        self.total, self.estimated = total, False
+        self._cycled_s = self._unseen_s = 0.0
+        if not self._watching:
+            self._counter = self._seen_at = self._seen_utc = None
+
+    def interrupt(self) -> None:
+        self._watching = False
+
+    def update(self, signals: Signals, cycling: bool | None, new_hold: bool) -> None:
+        now, utc = self._clock.monotonic(), self._clock.utc()
+        if self._seen_at is not None:
+            passed_s = now - self._seen_at
+        else:
+            passed_s = max((utc - self._seen_utc).total_seconds(), 0.0) if self._seen_utc else 0.0
+        if self._settings.cycles_per_block:
+            self._count_blocks(self._settings.cycles_per_block, passed_s, cycling, new_hold)
+        elif signals.counter is not None:
+            self._follow(signals.counter, signals.counter_epoch, passed_s)
+        self._seen_at, self._seen_utc, self._watching = now, utc, True
+
+    def _follow(self, counter: int, epoch: int, passed_s: float) -> None:
+        if self._counter is not None:
+            if epoch == self._epoch and counter >= self._counter:
+                self.total += counter - self._counter
+            elif self.total or counter:
+                self.total += max(counter, round(passed_s * self._settings.cycling_hz) if self.total else 0)
+                self.estimated = True
+        self._counter, self._epoch = counter, epoch
+
+    def _count_blocks(self, block: int, passed_s: float, cycling: bool | None, new_hold: bool) -> None:
+        if not self._watching:
+            self._unseen_s += passed_s
+        elif cycling is not False:
+            self._cycled_s += passed_s
+        if not new_hold:
+            return
+        blocks = int(self._cycled_s > 0)
+        if cycling is None:  # with no load to watch, every hold but the first ends a block
+            blocks, self._cycled_s = int(self._counter is not None), 0.0
+            self._counter = 0
+        if self._unseen_s > self._settings.dwell_s and (self.total or blocks):  # long enough to hide a hold
+            blocks = max(blocks, round((self._cycled_s + self._unseen_s) * self._settings.cycling_hz / block))
+            self.estimated = True
+        self.total += blocks * block
+        self._cycled_s = self._unseen_s = 0.0
