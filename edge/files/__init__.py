@@ -1,0 +1,1 @@
+"""Files that labs already have: captures, tables and manifests."""

@@ -1,0 +1,132 @@
+"""The one reader of capture files."""
+
+import importlib
+import math
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import InputError
+from edge.files.recording import NO_RATE, Recording, Signal
+from edge.files.source import check_file, check_values
+from edge.files.timebase import Timebase, find_timebase, resample
+from edge.files.trace import Axis, Reader, Trace
+from edge.files.units import find_unit, split_unit
+
+# Imported when first needed: their libraries are slow to load. Any other file is taken as text.
+_KINDS = {".npy": "arrays", ".npz": "arrays", ".mat": "matlab", ".tdms": "tdms", ".xlsx": "workbook"}
+SUFFIXES = (*_KINDS, ".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm", ".rpt")
+
+
+def read_recording(file: str | Path, *, sample_rate_hz: float | None = None, time_unit: str | None = None) -> Recording:
+    """Read a capture file of any kind. `sample_rate_hz` and `time_unit` supply what the file does not state."""
+    file = Path(file)
+    if sample_rate_hz is not None and not 0 < sample_rate_hz < math.inf:
+        raise InputError(f"{file}: a sample rate of {sample_rate_hz:g} is impossible. Give it in samples a second.")
+    check_file(file)
+    read: Reader = importlib.import_module(f"edge.files.kinds.{_KINDS.get(file.suffix.lower(), 'text')}").read
+    with np.errstate(all="ignore"):  # what overflows is found below, as a value that is not a number
+        traces = [trace for trace in read(file) if len(trace.values)]
+        if not traces:
+            raise InputError(f"{file}: no channel with samples was found. Export the waveform itself.")
+        check_values(file, sum(len(trace.values) for trace in traces), len(traces))
+        grids = {axis: _grid(file, axis, sample_rate_hz, time_unit) for axis in {trace.axis: 0 for trace in traces}}
+        signals: dict[str, Signal] = {}
+        for trace, (grid, seconds) in zip(
+            traces, _shared([grids[trace.axis] for trace in traces], traces), strict=True
+        ):
+            name, signal = _signal(file, trace, grid, seconds)
+            signals[_unused(name, signals)] = signal
+    return Recording(file, signals, _notes(signals, any(grid and grid.uneven for grid, _ in grids.values())))
+
+
+def _grid(file: Path, axis: Axis, rate_hz: float | None, time_unit: str | None) -> tuple[Timebase | None, float]:
+    """The axis as an even grid, or None without a rate; and the seconds in the grid's unit."""
+    interval_s = axis.interval_s if axis.interval_s and 0 < axis.interval_s < math.inf else None
+    given_s = 1 / rate_hz if rate_hz else None
+    if axis.times is None:
+        step, start_s = interval_s or given_s, axis.start_s
+        grid, seconds = Timebase(step, start_s) if step else None, 1.0
+    elif axis.counted and not time_unit:
+        seconds = interval_s or given_s or 0.0
+        grid = find_timebase(file, axis, axis.times, 1.0)
+        grid = grid._replace(start=grid.start + axis.start_s / seconds) if seconds else None
+    else:
+        spelling = axis.unit if axis.unit and (find_unit(axis.unit) or not time_unit) else time_unit or "s"
+        unit = find_unit(spelling)
+        if not unit or unit.base != "s":
+            raise InputError(
+                f"{file}: {spelling!r} is not a unit of time. Export a waveform against time, or give s, ms, us or ns "
+                "with --time-unit or in a manifest's time_unit column."
+            )
+        seconds, stated_s = unit.scale, interval_s or given_s
+        grid = find_timebase(file, axis, axis.times, stated_s / seconds if stated_s else None)
+        if stated_s and not (axis.unit or time_unit):  # a stated rate shows the column's unit
+            seconds = next((each for each in (1e-3, 1e-6, 1e-9) if abs(grid.step * each / stated_s - 1) < 0.01), 1.0)
+    if grid and not 1e-15 < grid.step * seconds < 1e9:
+        raise InputError(f"{file}: a sample every {grid.step * seconds:g} s is impossible. Check the time column.")
+    if grid and rate_hz and not grid.uneven and abs(grid.step * seconds * rate_hz - 1) > 0.01:
+        raise InputError(
+            f"{file}: the file's own rate is {1 / (grid.step * seconds):g} samples/s, not the {rate_hz:g} that was "
+            "given. Correct the given rate, or leave it out."
+        )
+    return grid, seconds
+
+
+def _shared(grids: list[tuple[Timebase | None, float]], traces: list[Trace]) -> list[tuple[Timebase | None, float]]:
+    """A solver's curves, each with its own steps, go on one grid."""
+    own = {grid for grid, _ in grids if grid}
+    if len(own) < 2 or not all(trace.axis.solver for trace in traces):
+        return grids
+    shared = Timebase(min(grid.step for grid in own), min(grid.start for grid in own), uneven=True)
+    return [(shared, seconds) for _, seconds in grids]
+
+
+def _signal(file: Path, trace: Trace, grid: Timebase | None, seconds: float) -> tuple[str, Signal]:
+    name, values, axis = trace.name, trace.values, trace.axis
+    stem, suffix = split_unit(name)
+    spelling = trace.unit or suffix
+    unit = find_unit(spelling) if spelling else None
+    if unit and unit.base == "V":
+        name = stem if suffix and find_unit(suffix) and stem and (unit.scale != 1 or name[-1] in ")]") else name
+        values, spelling = values * unit.scale if unit.scale != 1 else values, "V"
+    elif not trace.unit and not (unit and (unit.base == "g" or name[-1] in ")]")):
+        spelling = None  # "Channel C" is no temperature
+
+    gap = None
+    if not math.isfinite(values.sum()):
+        values = np.where(np.isfinite(values), values, np.nan)
+        gap = axis.place(int(np.argmax(np.isnan(values))))
+    if grid and grid.uneven and axis.times is not None:
+        check_values(file, int((np.nanmax(axis.times) - grid.start) / grid.step))
+        values = resample(axis.times, values, grid)
+        gap = (gap or "the start") if np.isnan(values).any() else None
+    elif grid and grid.slots is not None:
+        gap = gap or f"before {axis.place(int(np.argmax(np.diff(grid.slots) > 1)) + 1)}"
+        spread = np.full(grid.slots[-1] + 1, np.nan)
+        spread[grid.slots] = values[: len(grid.slots)]
+        values = spread
+    if not grid:
+        return name, Signal(values, spelling, None, axis.start_s, gap, trace.full_scale_v)
+    rate_hz = float(f"{1 / (grid.step * seconds):.14g}")
+    return name, Signal(values, spelling, rate_hz, grid.start * seconds, gap, trace.full_scale_v)
+
+
+def _unused(name: str, taken: dict[str, Signal]) -> str:
+    """The second channel of one name is `name #2`."""
+    if name not in taken:
+        return name
+    return next(each for count in range(2, len(taken) + 2) if (each := f"{name} #{count}") not in taken)
+
+
+def _notes(signals: dict[str, Signal], resampled: bool) -> tuple[str, ...]:
+    first = next(iter(signals.values()))
+    notes = [NO_RATE] if first.sample_rate_hz is None else []
+    if resampled:
+        notes.append("the time steps are uneven, so the channels were resampled.")
+    for name, signal in signals.items():
+        if signal.sample_rate_hz != first.sample_rate_hz:
+            notes.append(f"channel {name} has its own sample rate: {signal.sample_rate_hz or 'none is stated'}.")
+        if signal.gap:
+            notes.append(f"channel {name} has a gap or a value that is not a number ({signal.gap}).")
+    return tuple(notes)

@@ -1,0 +1,86 @@
+"""NumPy's .npy and .npz, and named arrays as traces. Nothing is unpickled."""
+
+import math
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from edge.errors import InputError
+from edge.files.kinds.preamble import stated_axis
+from edge.files.source import check_bytes, check_values, read_as
+from edge.files.trace import Axis, Trace, from_columns, is_time_name
+
+FORMAT_VERSION = 1  # of the .npz files that export writes
+
+
+def read(file: Path) -> list[Trace]:
+    with read_as(file, "a NumPy file"), file.open("rb") as stream:
+        if stream.read(2) != b"PK":
+            stream.seek(0)
+            return from_arrays(file, {"": _array(file, stream)})
+        arrays = {}
+        with zipfile.ZipFile(stream) as archive:
+            check_bytes(file, sum(member.file_size for member in archive.infolist()))
+            for name in archive.namelist():
+                with archive.open(name) as member:
+                    arrays[name.removesuffix(".npy")] = _array(file, member)
+        if (version := arrays.get("crackwatch_version", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise InputError(f"{file}: format version {version} is not {FORMAT_VERSION}. Upgrade crackwatch.")
+        return from_arrays(file, arrays)
+
+
+def _array(file: Path, stream: IO[bytes]) -> NDArray[Any]:
+    read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise InputError(f"{file}: it holds pickled objects, which are never loaded. Save plain arrays of numbers.")
+    check_values(file, math.prod(shape))
+    check_bytes(file, math.prod(shape) * dtype.itemsize)
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False)
+
+
+def from_arrays(file: Path, arrays: Mapping[str, NDArray[Any]]) -> list[Trace]:
+    """Vectors and matrices are channels, and single numbers may state the timing. Names nest with dots."""
+    flat: dict[str, NDArray[Any]] = {}
+    for name, array in arrays.items():
+        fields = {f"{name}.{field}".lstrip("."): array[field] for field in array.dtype.names or ()}
+        flat |= {key: each.squeeze() for key, each in (fields or {name: array}).items()}
+    if name := next((name for name, array in flat.items() if array.dtype.kind == "c" and array.size > 1), None):
+        raise InputError(f"{file}: {name} holds complex numbers. Save the waveform as real ones.")
+    flat = {name: array for name, array in flat.items() if array.dtype.kind in "iuf" and array.size}
+    facts = {name.rpartition(".")[2]: repr(float(array)) for name, array in flat.items() if array.ndim == 0}
+    stated = stated_axis(facts)
+    longest = max((max(array.shape) for array in flat.values() if array.ndim), default=0)
+
+    # Beside the records are often short vectors of settings.
+    by_length: dict[int, list[tuple[str, NDArray[Any]]]] = {}
+    for name, array in flat.items():
+        if array.ndim and max(array.shape) >= min(longest, 32):
+            by_length.setdefault(max(array.shape), []).append((name, array))
+    traces = [trace for group in by_length.values() for trace in _of_one_length(file, group, stated)]
+    full_scale_v = float(facts["full_scale_v"]) if "full_scale_v" in facts else None
+    return [trace._replace(full_scale_v=full_scale_v) for trace in traces]
+
+
+def _of_one_length(file: Path, arrays: list[tuple[str, NDArray[Any]]], stated: Axis) -> list[Trace]:
+    names, columns = [], []
+    for name, array in arrays:
+        if array.ndim > 2:
+            raise InputError(
+                f"{file}: {name or 'the array'} has shape {array.shape}. Save each record in its own file."
+            )
+        rows = np.atleast_2d(array if array.shape[0] < array.shape[-1] else array.T).astype(float)
+        check_values(file, 0, len(rows))
+        leaf = name.rpartition(".")[2]
+        if len(rows) == 1:
+            names.append(leaf if is_time_name(leaf) else name)
+        else:
+            names += [f"{name}:{index + 1}" if len(arrays) > 1 else "" for index in range(len(rows))]
+        columns += list(rows)
+    return from_columns(names, [None] * len(names), columns, stated)

@@ -1,0 +1,88 @@
+"""Rows of delimited numbers as arrays."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.errors import InputError
+from edge.files.cells import SPACES, split_grid, to_number
+from edge.files.source import check_values
+from edge.files.trace import Values
+
+_PIECE = 1 << 18  # characters parsed at a time, which bounds the memory and what one odd cell slows down
+
+
+class Block(NamedTuple):
+    """`place` gives the line of a row."""
+
+    columns: list[Values]
+    place: Callable[[int], str]
+
+
+def read_block(file: Path, text: str, first_line: int, separator: str, wanted: Sequence[int], width: int) -> Block:
+    """The `wanted` columns of rows that have at most `width` cells. A cell that is no number is NaN."""
+    if len(text) > _PIECE:
+        check_values(file, text.count("\n") * len(wanted))
+    parts, lines = [], []
+    for piece in _pieces(text):
+        if separator != "," and "," in piece:
+            piece = piece.replace(",", ".")
+        count = piece.count("\n") + 1
+        part = _regular(piece, separator, wanted, width, count)
+        numbered: Sequence[int] = range(first_line, first_line + count)
+        if part is None:
+            part, numbered = _cell_by_cell(file, piece, first_line, separator, wanted, width)
+        parts.append(part)
+        lines.append(numbered)
+        first_line += count
+
+    def place(row: int) -> str:
+        for numbered in lines:
+            if row < len(numbered):
+                return f"line {numbered[row]}"
+            row -= len(numbered)
+        return "the end"
+
+    return Block([np.concatenate([part[:, index] for part in parts]) for index in range(len(wanted))], place)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while (end := text.find("\n", start + _PIECE)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
+
+
+def _regular(piece: str, separator: str, wanted: Sequence[int], width: int, count: int) -> Values | None:
+    """The numbers, if every row is complete."""
+    if not piece.strip():
+        return None
+    rows = piece.replace("NA", "nan").split("\n")
+    try:
+        numbers = np.loadtxt(rows, delimiter=None if separator == SPACES else separator, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return numbers[:, wanted] if numbers.shape == (count, width) else None
+
+
+def _cell_by_cell(
+    file: Path, piece: str, first_line: int, separator: str, wanted: Sequence[int], width: int
+) -> tuple[Values, Sequence[int]]:
+    cells, lines = split_grid(file, piece, separator, first_line)
+    for column in cells[width:]:
+        if line := next((line for line, cell in zip(lines, column, strict=True) if to_number(cell) is not None), None):
+            raise InputError(
+                f"{file}, line {line}: this row has more than the {width} columns of the others. "
+                "Mend it; with decimal commas, separate the columns by semicolons."
+            )
+    numbers = np.full((len(lines), len(wanted)), np.nan)
+    for index, at in enumerate(wanted):
+        if at < len(cells):
+            try:
+                numbers[:, index] = np.fromiter(map(float, cells[at]), float, len(lines))
+            except ValueError:
+                numbers[:, index] = np.array([to_number(cell) for cell in cells[at]], float)
+    return numbers, lines

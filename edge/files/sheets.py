@@ -1,0 +1,29 @@
+"""Spreadsheets as rows of text."""
+
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from edge.files.source import check_bytes, read_as
+
+
+def read_sheets(file: Path) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each sheet's name and rows, from row 1. Every row of a merged cell has its value."""
+    from python_calamine import CalamineWorkbook
+
+    with read_as(file, "an Excel workbook"):
+        with zipfile.ZipFile(file) as archive:
+            check_bytes(file, sum(member.file_size for member in archive.infolist()))
+        with file.open("rb") as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name)
+            rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
+            yield name, rows
+
+
+def _text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

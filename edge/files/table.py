@@ -1,0 +1,195 @@
+"""The one reader of tables: manifests and depth tables, in CSV or .xlsx, as people type them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import InputError
+from edge.files.cells import Grid, is_missing, split_grid, split_line, to_grid
+from edge.files.headers import Column, Heading, find_header, missing_columns
+from edge.files.sheets import read_sheets
+from edge.files.source import check_file, check_values, read_text
+from edge.files.trace import Values
+from edge.files.typed_numbers import Mark, decimal_mark, typed_number
+from edge.files.units import Unit, find_unit
+
+__all__ = ["Column", "Table", "read_table"]
+
+_HEADER_WITHIN = 100  # rows
+_TOTALS = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|count):?|```")
+_GUARD = re.compile(r"^'(?='*[-=+@\t\r])")  # what edge.files.writing puts before text that a spreadsheet would run
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows under a header. `source` names the file, and the sheet if there is one."""
+
+    source: str
+    headers: list[str]
+    found: dict[str, Heading]
+    grid: Grid
+    separator: str | None
+
+    def __len__(self) -> int:
+        return len(self.grid.lines)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.found
+
+    def place(self, row: int) -> str:
+        return f"{self.source}, {'line' if self.separator else 'row'} {self.grid.lines[row]}"
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about how the table was read."""
+        return [
+            f"{self.source}: column {self.headers[heading.index]!r} has no unit, so is read in {heading.column.unit}."
+            for heading in self.found.values()
+            if heading.column.unit and not heading.unit and not heading.column.whole
+        ]
+
+    def texts(self, name: str) -> list[str]:
+        """A column's cells without the spaces around them; empty ones if the table lacks it."""
+        cells = self._cells(name)
+        cleaned = {cell: _GUARD.sub("", unicodedata.normalize("NFC", cell).strip().strip("\0")) for cell in set(cells)}
+        if broken := {cell for cell in cleaned if "\ufffd" in cell}:
+            row = next(row for row, cell in enumerate(cells) if cell in broken)
+            raise InputError(f"{self.place(row)}: {name} is not UTF-8 text. Save the table as CSV UTF-8, or as .xlsx.")
+        return [cleaned[cell] for cell in cells]
+
+    def numbers(self, name: str) -> Values:
+        """A column in the unit that was asked for. It is NaN where a cell is empty, or if the table lacks it."""
+        if name not in self.found:
+            return np.full(len(self), np.nan)
+        heading, cells = self.found[name], self._cells(name)
+        values = self._plain(cells, heading.column.whole)
+        if values is not None:
+            return self._converted(values, heading.unit, heading, None)
+        parsed: dict[str, float] = {}
+        for cell in dict.fromkeys(cells):
+            try:
+                number, unit = typed_number(cell, self._mark, heading.column.whole)
+            except ValueError as error:
+                raise InputError(f"{self.place(cells.index(cell))}: {name} {cell.strip()[:40]!r} {error}.") from error
+            parsed[cell] = self._converted(number, unit or heading.unit, heading, cell if unit else None)
+        return np.fromiter(map(parsed.__getitem__, cells), float, len(cells))
+
+    def _cells(self, name: str) -> list[str]:
+        if name in self.found and self.found[name].index < len(self.grid.columns):
+            return self.grid.columns[self.found[name].index]
+        return [""] * len(self)
+
+    @cached_property
+    def _mark(self) -> Mark | None:
+        numeric = [self._cells(name)[:2000] for name, heading in self.found.items() if heading.column.unit]
+        return decimal_mark(chain(*numeric)) if self.separator else "."
+
+    def _plain(self, cells: list[str], whole: bool) -> Values | None:
+        """The numbers, if every cell is empty or holds a bare number that can be read in only one way."""
+        joined = "\n".join(cells)
+        if "_" in joined or ("." in joined and (whole or self._mark == ",")):
+            return None
+        if self._mark == "," and not whole and joined.count("\n") == len(cells) - 1:
+            cells = joined.replace(",", ".").split("\n")
+        try:
+            values = np.fromiter(map(float, cells if all(cells) else [cell or "nan" for cell in cells]), float)
+        except ValueError:
+            return None
+        return None if np.isinf(values).any() else values
+
+    def _converted(self, values, spelling: str | None, heading: Heading, cell: str | None):  # type: ignore[no-untyped-def]
+        wanted = heading.column.unit
+        if not spelling or spelling == wanted or (not wanted and cell is None):
+            return values
+        unit, target = find_unit(spelling), find_unit(wanted or "") or Unit("")
+        if unit and unit.base == target.base:
+            return values if unit == target else (values * unit.scale + unit.offset - target.offset) / target.scale
+        if heading.column.whole and cell is None and not re.search(r"\d|^k|^m", spelling.casefold()):
+            return values
+        name = heading.column.name
+        place = self.place(self._cells(name).index(cell)) if cell else f"{self.source}, column {heading.index + 1}"
+        raise InputError(
+            f"{place}: {name} is given in {spelling[:40]!r}. Give it as a number{f' in {wanted}' if wanted else ''}."
+        )
+
+
+def read_table(file: str | Path, columns: Sequence[Column]) -> Table:
+    """Find the header that names these columns, under any title rows, and read the rows below it."""
+    file = Path(file)
+    check_file(file)
+    if file.suffix.lower() == ".xls":
+        raise InputError(f"{file}: the old Excel format is not read. Save it as .xlsx or CSV.")
+    table = _from_workbook(file, columns) if file.suffix.lower() in (".xlsx", ".xlsm") else _from_text(file, columns)
+    for column in table.grid.columns[len(table.headers) :]:
+        row = next((row for row, cell in enumerate(column) if cell.strip()), None)
+        if row is not None and table.separator:
+            raise InputError(
+                f"{table.place(row)}: this row has more cells than the header's {len(table.headers)}. "
+                f"Put quotation marks around any value that holds {table.separator!r}."
+            )
+    table = _without_extra_rows(table)
+    if not len(table):
+        raise InputError(f"{table.source}: there are no rows under the header. Add some, or save the table again.")
+    return table
+
+
+def _from_text(file: Path, columns: Sequence[Column]) -> Table:
+    text = read_text(file)
+    lines = text[:200_000].split("\n")[:_HEADER_WITHIN]
+    tried = {
+        separator: find_header([split_line(line.lstrip("#"), separator) for line in lines], columns)
+        for separator in ",;\t|"
+    }
+    separator = max(tried, key=lambda each: (len(tried[each].found), len(tried[each].cells)))
+    header = tried[separator]
+    if problem := missing_columns(header, columns):
+        raise InputError(f"{file}, line {header.row + 1}: {problem}")
+    check_values(file, text.count("\n") * len(header.cells))
+    body = text[sum(len(line) + 1 for line in lines[: header.row + 1]) :]
+    return Table(str(file), header.cells, header.found, split_grid(file, body, separator, header.row + 2), separator)
+
+
+def _from_workbook(file: Path, columns: Sequence[Column]) -> Table:
+    """The first sheet that has the columns."""
+    problems = []
+    for name, rows in read_sheets(file):
+        source = f"{file}, sheet {name}"
+        header = find_header(rows[:_HEADER_WITHIN], columns)
+        if problem := missing_columns(header, columns):
+            problems.append((len(header.found), f"{source}, row {header.row + 1}: {problem}"))
+            continue
+        grid = to_grid(source, list(enumerate(rows[header.row + 1 :], header.row + 2)))
+        return Table(source, header.cells, header.found, grid, None)
+    raise InputError(
+        max(problems, key=lambda each: each[0], default=(0, f"{file}: there is no sheet. Save it again."))[1]
+    )
+
+
+def _without_extra_rows(table: Table) -> Table:
+    """Take the units from a row of them under the header, and leave out that row and the totals at the end."""
+    columns, lines = table.grid
+    found, first, last = table.found, 0, len(lines)
+
+    def cells(row: int) -> Iterator[str]:
+        return (cell for column in columns if (cell := column[row].strip()))
+
+    if last and any(map(find_unit, cells(0))) and not any(re.search(r"\d", cell) for cell in cells(0)):
+        given = {name: table._cells(name)[0].strip("()[] ") for name in found}
+        if any(find_unit(given[name]) for name, heading in found.items() if heading.column.unit):
+            first = 1
+            found = {
+                name: heading if is_missing(given[name]) else heading._replace(unit=heading.unit or given[name])
+                for name, heading in found.items()
+            }
+    while last > first and _TOTALS.fullmatch(next(cells(last - 1))):
+        last -= 1
+    if (first, last) == (0, len(lines)):
+        return table
+    grid = Grid([column[first:last] for column in columns], lines[first:last])
+    return Table(table.source, table.headers, found, grid, table.separator)

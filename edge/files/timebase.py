@@ -1,0 +1,140 @@
+"""From a column of times to a sample rate: through rounding and empty cells, but never across missing rows."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.errors import InputError
+from edge.files.source import check_values
+from edge.files.trace import Axis, Values
+
+_SLACK, _SOLVER_SLACK = 0.1, 0.01  # of a step: how far a time may be from its place on an even grid
+_FEW_JUMPS = 3
+_HOLE = 4.0  # a step this many times its neighbours is no choice of a solver
+
+
+class Timebase(NamedTuple):
+    """An even grid, in the column's unit. `slots` places each row on it where rows are missing."""
+
+    step: float
+    start: float
+    slots: NDArray[np.intp] | None = None
+    uneven: bool = False
+
+
+def find_timebase(file: Path, axis: Axis, times: Values, stated_step: float | None) -> Timebase:
+    """`stated_step` is taken where the column agrees with it, for it has not been rounded as the column has."""
+    rows = np.arange(len(times), dtype=float)
+    if math.isnan(times.sum()):
+        known = ~np.isnan(times)
+        rows, times = rows[known], times[known]
+    if len(times) < 2 or times[-1] == times[0]:
+        if stated_step:
+            return Timebase(stated_step, float(times[0]) if len(times) else 0.0)
+        raise InputError(f"{file}: the time column does not advance. Export it with more digits, or more rows.")
+    slack = _SOLVER_SLACK if axis.solver else _SLACK
+    step = float(times[-1] - times[0]) / float(rows[-1] - rows[0])
+    start = float(times[0] - step * rows[0])
+    distances = np.abs(times - (start + step * rows))
+    worst = float(distances.max())
+    if worst <= slack * step:
+        return Timebase(_simplest(step, 4 * worst / (step * len(rows)), stated_step), start)
+
+    steps = np.diff(times) / np.diff(rows)
+    least = steps.min()
+    if least < 0:
+        place = axis.place(int(rows[np.argmax(steps < 0) + 1]))
+        raise InputError(f"{file}, {place}: time runs backwards. Save each record in its own file, in order of time.")
+    if least == 0 or not 0 < np.count_nonzero(steps > 1.5 * step) <= _FEW_JUMPS:
+        if _is_rounding(times, distances, slack * step):
+            return Timebase(_simplest(step, 2 * worst / (step * len(rows)), stated_step), start)
+        fitted, origin = _line(rows, times)  # the ends may be rounded too
+        distances = np.abs(times - (origin + fitted * rows))
+        worst = float(distances.max())
+        if _is_rounding(times, distances, slack * max(step, worst)):
+            fitted = _simplest(fitted, worst / (step * len(rows)), stated_step)
+            return Timebase(fitted, start if abs(start - origin) < step / 2 else origin)
+    usual = float(np.median(steps[steps > 0]))
+    if not axis.solver:
+        if found := _with_missing_rows(file, rows, times, usual, stated_step):
+            return found
+        if np.count_nonzero(steps == 0) > _FEW_JUMPS or len(rows) <= rows[-1]:
+            place = axis.place(int(rows[np.argmax(steps)]))
+            raise InputError(
+                f"{file}, near {place}: the times fit no even grid, and are too coarse or incomplete to resample. "
+                "Rows may be missing. Export the record again, with more digits."
+            )
+    around = np.pad(steps, 1, constant_values=usual)
+    holes = steps > _HOLE * np.maximum(np.maximum(around[:-2], around[2:]), usual)
+    if holes.any():
+        place = axis.place(int(rows[np.argmax(holes) + 1]))
+        raise InputError(f"{file}, {place}: time jumps, so rows are missing. Export the whole record again.")
+    # Steps that are tiny while a solver starts up must not set the grid.
+    return Timebase(max(usual, step / 2), float(times[0]), uneven=True)
+
+
+def resample(times: Values, values: Values, grid: Timebase) -> Values:
+    """A cubic spline through the values, on the grid. It is NaN before they start, and beside each that is missing."""
+    from scipy.interpolate import CubicSpline
+
+    kept = np.append(np.diff(times) != 0, True) & ~np.isnan(times)
+    times, values = times[kept], values[kept]
+    known = ~np.isnan(values)
+    wanted = grid.start + grid.step * np.arange(int((times[-1] - grid.start) / grid.step + 1e-3) + 1)
+    if np.count_nonzero(known) < 2:
+        return np.full(len(wanted), np.nan)
+    result = CubicSpline(times[known], values[known])(wanted)
+    result[(np.interp(wanted, times, ~known) > 1e-3) | (wanted < times[0] - 1e-3 * grid.step)] = np.nan
+    return result
+
+
+def _line(rows: Values, times: Values) -> tuple[float, float]:
+    """The step and start of the least-squares line."""
+    centred, mean = rows - rows.mean(), float(times.mean())
+    step = float(centred @ (times - mean) / (centred @ centred))
+    return step, mean - step * float(rows.mean())
+
+
+def _is_rounding(times: Values, distances: Values, allowed: float) -> bool:
+    """Whether every time that is off the grid has few enough digits for rounding to explain that."""
+    off = distances > allowed
+    digits = times[off] / 10 ** np.ceil(np.log10(2 * (distances[off] - allowed)))
+    return bool((np.abs(digits - np.rint(digits)) < 1e-4).all())
+
+
+def _with_missing_rows(
+    file: Path, rows: Values, times: Values, usual: float, stated_step: float | None
+) -> Timebase | None:
+    """The even grid, if the steps are all one size but for some whole multiples of it."""
+    steps, apart = np.diff(times), np.diff(rows)
+    regular = np.abs(steps / apart - usual) < 0.3 * usual
+    if regular.mean() < 0.8:
+        return None
+    counts = np.rint(steps / (steps[regular].sum() / apart[regular].sum()))
+    if (counts < apart).any() or (counts == apart).all():
+        return None
+    places = rows[0] + np.append(0, np.cumsum(counts))
+    check_values(file, int(places[-1]))
+    step, start = _line(places, times)
+    distances = np.abs(times - (start + step * places))
+    if distances.max() > 0.3 * step:
+        return None
+    every = np.arange(int(rows[-1]) + 1)
+    slots = every + (places - rows)[np.maximum(np.searchsorted(rows, every, side="right") - 1, 0)]
+    step = _simplest(step, 4 * float(distances.max()) / (step * len(rows)), stated_step)
+    return Timebase(step, float(times[0] - step * rows[0]), slots.astype(np.intp))
+
+
+def _simplest(step: float, doubt: float, stated_step: float | None) -> float:
+    """The step, or its rate, with the fewest digits that the column cannot tell from the fitted one."""
+    doubt = min(doubt, 1e-2) + 2e-8
+    if stated_step and abs(stated_step / step - 1) <= doubt:
+        return stated_step
+    for digits in range(12):
+        for candidate in (float(f"{step:.{digits}e}"), 1 / float(f"{1 / step:.{digits}e}")):
+            if abs(candidate / step - 1) <= doubt:
+                return candidate
+    return step

@@ -1,0 +1,63 @@
+"""Numbers as people type them: with thousands marks, decimal commas and units."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+from edge.files.cells import is_missing, plain_digits
+
+Mark = Literal[".", ","]
+
+_TYPED = re.compile(r"([-+]?(?:\d[\d.,]*(?:[ '\u2019]\d{3}[\d.,]*)*|[.,]\d+))([eE][-+]?\d+)?\s*(\D*)")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
+_INDIAN = re.compile(r"[-+]?[1-9]\d?(?:,\d\d)+,\d{3}")
+
+
+def decimal_mark(cells: Iterable[str]) -> Mark | None:
+    """The decimal mark, from the first cell that can be read in only one way."""
+    for cell in cells:
+        if ("," in cell or "." in cell) and (match := _TYPED.fullmatch(cell.strip())):
+            digits = match[1]
+            mark: Mark = "," if digits.rfind(",") > digits.rfind(".") else "."
+            if digits.count(mark) == 1 and not _GROUPED[mark].fullmatch(digits):
+                return mark
+    return None
+
+
+def typed_number(cell: str, mark: Mark | None, whole: bool) -> tuple[float, str]:
+    """The number in a cell, NaN if there is none, and any unit beside it. A ValueError says what is wrong.
+
+    `1,234` and `1.234` are settled by the table's decimal `mark`, or by a column of `whole` numbers.
+    """
+    if is_missing(cell):
+        return math.nan, ""
+    match = _TYPED.fullmatch(plain_digits(cell).strip())
+    if not match:
+        raise ValueError("is not a number. Correct it, or leave the cell empty")
+    digits = re.sub("[ '\u2019]", "", match[1])
+    last = max(",.", key=digits.rfind)
+    if _GROUPED[last].fullmatch(digits) and digits.count(last) == 1 and not match[2]:
+        if mark is None and (last == ",") != whole:
+            raise ValueError(
+                f"may have a decimal or a thousands mark. Write {digits.replace(last, '')} or {_decimal(digits)}"
+            )
+        thousands = last != mark if mark else whole
+        digits = digits.replace(last, "" if thousands else ".")
+    elif (_GROUPED[last].fullmatch(digits) and digits.count(last) > 1) or _INDIAN.fullmatch(digits):
+        digits = digits.replace(last, "")
+    elif last in digits:
+        units, _, fraction = digits.rpartition(last)
+        other = "." if last == "," else ","
+        digits = f"{units.replace(other, '') if _GROUPED[other].fullmatch(units) else units}.{fraction}"
+    try:
+        number = float(digits + (match[2] or ""))
+    except ValueError:
+        number = math.inf
+    if math.isinf(number):
+        raise ValueError("is not a number. Correct it, or leave the cell empty")
+    return number, match[3].strip()
+
+
+def _decimal(digits: str) -> str:
+    return digits.replace(",", ".") + "0"

@@ -1,0 +1,1 @@
+"""Recorded captures through the inspection path again, and out of a store."""

@@ -1,0 +1,60 @@
+"""Replaying the files that a manifest lists."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from edge.errors import InputError
+from edge.files.captures import read_recording
+from edge.files.manifest import Entry, Manifest
+from edge.judging.inspection import Inspection
+from edge.judging.quality import fault
+from edge.models.bundle import Bundle
+from edge.replay.sequence import Judged, Opening, Step, judge_sequence
+from edge.store.records import Verdict
+
+
+class Replayed(Judged[Entry]):
+    """One inspection of a manifest, and what it was found to be."""
+
+    __slots__ = ()
+
+    def record(self, model: str | None = None) -> Verdict:
+        entry = self.entry
+        return Verdict(
+            entry.specimen,
+            entry.path,
+            entry.cycles,
+            *self.call,
+            inspection=entry.number,
+            time=entry.time,
+            temperature_c=entry.temperature_c,
+            model=model,
+        )
+
+    def verdict(self) -> dict[str, object]:
+        """The verdict of the command contract."""
+        return self.record().as_json()
+
+
+def replay(manifest: Manifest, bundle: Bundle, *, window_start_us: float | None = None) -> Iterator[Replayed]:
+    """Judge each inspection in order. A file that cannot be read gives its inspection a fault, and the rest go on.
+
+    `window_start_us` fixes the window on each baseline's own time axis, whatever the manifest says.
+    """
+    return map(Replayed._make, judge_sequence(bundle, _steps(manifest, window_start_us)))
+
+
+def _steps(manifest: Manifest, window_start_us: float | None) -> Iterator[Step[Entry]]:
+    read = lru_cache(maxsize=1)(read_recording)  # the paths of one hold often share a file
+    for entry in manifest.entries:
+        opening = None
+        if entry.baseline:
+            window_us = entry.window_start_us if window_start_us is None else window_start_us
+            opening = Opening(window_us, entry.baseline_cracked, entry.baseline_crack_mm)
+        try:
+            step = Step(
+                entry, entry.load(read), opening, fault("no_baseline", entry.unjudged) if entry.unjudged else None
+            )
+        except InputError as error:
+            step = Step(entry, Inspection([], entry.temperature_c), opening, fault("bad_record", str(error)))
+        yield step

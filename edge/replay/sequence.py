@@ -1,0 +1,108 @@
+"""Judging a sequence of past inspections: in batches for speed, with the results of one at a time."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from edge.judging.call import Call
+from edge.judging.inspection import Inspection, judge, take_baseline
+from edge.judging.path_state import PathState
+from edge.models.bundle import Bundle
+
+_BATCH_STEPS, _BATCH_SAMPLES = 256, 4_000_000
+
+
+class OnPath(Protocol):
+    @property
+    def specimen(self) -> str: ...
+    @property
+    def path(self) -> str: ...
+
+
+Origin = TypeVar("Origin", bound=OnPath)
+
+
+class Opening(NamedTuple):
+    """How a baseline is taken. Where `cracked` is None, the path's last call decides, and the length is unknown."""
+
+    window_start_us: float | None = None
+    cracked: bool | None = None
+    crack_mm: float | None = None
+
+
+class Step(NamedTuple, Generic[Origin]):
+    """An inspection to judge, or to take as a baseline. With a `fault`, it is known that it cannot be."""
+
+    entry: Origin
+    inspection: Inspection
+    opening: Opening | None = None
+    fault: Call | None = None
+
+
+class Judged(NamedTuple, Generic[Origin]):
+    """`state` holds the baseline that was in force. `opening` is how it was taken, if this inspection is it."""
+
+    entry: Origin
+    call: Call
+    inspection: Inspection
+    state: PathState | None
+    opening: Opening | None = None
+
+
+class _Path:
+    def __init__(self) -> None:
+        self.state: PathState | None = None
+        self.cracked = False
+
+    def open(self, bundle: Bundle, step: Step[Origin], opening: Opening) -> Judged[Origin]:
+        """A baseline that is unusable leaves none: the old one is no longer valid, and no later state stands in."""
+        cracked = self.cracked if opening.cracked is None else opening.cracked
+        crack_mm = 0.0 if opening.crack_mm is None and opening.cracked is None and not cracked else opening.crack_mm
+        self.state, call = (
+            (None, step.fault)
+            if step.fault
+            else take_baseline(
+                bundle, step.inspection, window_start_us=opening.window_start_us, cracked=cracked, crack_mm=crack_mm
+            )
+        )
+        taken = Opening(opening.window_start_us, cracked, crack_mm) if self.state else None
+        return Judged(step.entry, call, step.inspection, self.state, taken)
+
+    def follow(self, bundle: Bundle, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
+        inspections = [step.inspection for step in steps if not step.fault]
+        self.state, calls = judge(bundle, self.state, inspections) if inspections else (self.state, [])
+        self.cracked = next((call.state == "cracked" for call in reversed(calls) if not call.fault), self.cracked)
+        remaining = iter(calls)
+        return iter([Judged(step.entry, step.fault or next(remaining), step.inspection, self.state) for step in steps])
+
+    def judge(self, bundle: Bundle, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
+        for opening, run in groupby(steps, lambda step: step.opening):
+            if opening:
+                yield from (self.open(bundle, step, opening) for step in run)
+            else:
+                yield from self.follow(bundle, list(run))
+
+
+def judge_sequence(bundle: Bundle, steps: Iterable[Step[Origin]]) -> Iterator[Judged[Origin]]:
+    """A result for each step, in order, from its path's past only. One batch of captures is in memory at a time."""
+    paths: dict[tuple[str, str], _Path] = {}
+    for batch in _batches(steps):
+        keys = [(step.entry.specimen, step.entry.path) for step in batch]
+        of_path: dict[tuple[str, str], list[Step[Origin]]] = {}
+        for key, step in zip(keys, batch, strict=True):
+            of_path.setdefault(key, []).append(step)
+        results = {key: paths.setdefault(key, _Path()).judge(bundle, each) for key, each in of_path.items()}
+        yield from (next(results[key]) for key in keys)
+
+
+def _batches(steps: Iterable[Step[Origin]]) -> Iterator[list[Step[Origin]]]:
+    batch, samples = [], 0
+    for step in steps:
+        batch.append(step)
+        for capture in step.inspection.captures:
+            samples += len(capture.volts)
+        if len(batch) >= _BATCH_STEPS or samples >= _BATCH_SAMPLES:
+            yield batch
+            batch, samples = [], 0
+    if batch:
+        yield batch
