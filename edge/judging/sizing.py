@@ -16,9 +16,9 @@ class Length(NamedTuple):
     at_least: bool = False
 
 
-def evidence(loss: float, lag_rad: float) -> tuple[float, ...]:
-    """What a calibration weighs: a constant, and the direct packet's loss and lag from the reference."""
-    return 1.0, math.sqrt(max(loss, 0.0)), lag_rad
+def evidence(estimate_mm: float, from_reference: complex) -> tuple[float, ...]:
+    """What a calibration weighs: a constant, the network's estimate, and the direct packet's loss and lag."""
+    return 1.0, estimate_mm, math.sqrt(max(-from_reference.real, 0.0)), -from_reference.imag
 
 
 def length(
@@ -27,8 +27,8 @@ def length(
     """The length of a crack that has been called, from the network's quantiles or the lab's calibration."""
     low, middle, high = sorted(quantiles_mm)
     low, high = min(low - sizing.margin_mm, middle), max(high + sizing.margin_mm, middle)
-    if calibration := sizing.calibration:
-        values = evidence(-from_reference.real, -from_reference.imag)
+    if (calibration := sizing.calibration) and low < sizing.limit_mm:
+        values = evidence(middle, from_reference)
         middle = sum(weight * value for weight, value in zip(calibration.coefficients, values, strict=True))
         low, high = middle - calibration.half_width_mm, middle + calibration.half_width_mm
     low, middle, high = max(low, 0.0), max(middle, 0.0), max(high, 0.0)

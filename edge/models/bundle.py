@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 from pydantic import ValidationError
@@ -68,6 +69,22 @@ def load_bundle(name_or_dir: str | Path) -> Bundle:
         raise InputError(f"{folder}: the network does not reproduce the card's test vectors. Train the bundle again.")
     deciding = card.model_dump_json(exclude={"name", "training", "scores"})
     return Bundle(folder, card, network, hashlib.sha256(deciding.encode()).hexdigest()[:12])
+
+
+def check_destination(folder: Path) -> None:
+    """Make a bundle's folder, or say why it cannot be written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}. Give a folder that can be written.") from error
+
+
+def write_bundle(folder: Path, card: Card, model: bytes) -> Bundle:
+    check_destination(folder)
+    (folder / NETWORK_FILE).write_bytes(model)
+    (folder / CARD_FILE).write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    return load_bundle(folder)
 
 
 def _find(name_or_dir: str | Path) -> Path:

@@ -168,20 +168,24 @@ def _baseband(table: WaveformTable, records: NDArray[np.float32]) -> NDArray[np.
 
 
 @lru_cache(maxsize=1024)
-def _healthy(table: WaveformTable) -> tuple[NDArray[np.complex64], int, int]:
-    """The uncracked envelope, the index at which it arrives, and the burst's duration in samples."""
-    envelope = _baseband(table, table.near[:1])[0]
+def _healthy(table: WaveformTable) -> NDArray[np.complex64]:
+    return _baseband(table, table.near[:1])[0]
+
+
+def direct_packet(table: WaveformTable) -> tuple[int, int]:
+    """The sample at which the uncracked record's first packet starts, and its length in samples."""
+    envelope = np.abs(_healthy(table))
     duration = round(table.burst.duration_s * table.sample_rate_hz)
-    rise = int(np.argmax(np.abs(envelope) > 0.05 * np.abs(envelope).max()))
-    rise = int(np.argmax(np.abs(envelope) > 0.25 * np.abs(envelope[: rise + duration // 2]).max()))
-    return envelope, max(rise - duration // 6, 0), duration
+    rise = int(np.argmax(envelope > 0.05 * envelope.max()))
+    rise = int(np.argmax(envelope > 0.25 * envelope[: rise + duration // 2].max()))
+    return max(rise - duration // 6, 0), duration
 
 
 def _reshaped(
     table: WaveformTable, envelope: NDArray[np.complex64], shape: NDArray[np.complex128]
 ) -> NDArray[np.complex64]:
     """The envelopes with their shape changed, scaled so that the healthy direct packet peaks at `PACKET_V`."""
-    healthy, arrival, duration = _healthy(table)
+    healthy, (arrival, duration) = _healthy(table), direct_packet(table)
     direct = healthy[arrival : arrival + duration]
     scale = np.float32(PACKET_V / np.abs(direct).max())
     if not shape.any():

@@ -26,13 +26,13 @@ def choose_thresholds(held_out: Samples, outputs: Outputs) -> Thresholds:
     return Thresholds(crack=round(crack, 4), alarm=max(default.alarm, round(crack, 4)))
 
 
-def choose_sizing(held_out: Samples, outputs: Outputs, thresholds: Thresholds) -> Sizing:
+def choose_sizing(held_out: Samples, outputs: Outputs, thresholds: Thresholds, longest_mm: float) -> Sizing:
     """Widen the network's interval until it holds 90 % of the cracks that are called and sized (split conformal)."""
-    limit_mm = Sizing().limit_mm
+    limit_mm = min(Sizing().limit_mm, round(0.8 * longest_mm, 1))
     rows = _called(outputs, thresholds) & held_out.sized & (held_out.crack_mm > 0) & (outputs[:, 2] < limit_mm)
     truth = held_out.crack_mm[rows]
     outside = np.maximum(outputs[rows, 1] - truth, truth - outputs[rows, 3])
-    return Sizing(margin_mm=round(float(np.quantile(outside, 0.9)), 3) if rows.any() else 0.0)
+    return Sizing(limit_mm=limit_mm, margin_mm=round(float(np.quantile(outside, 0.9)), 3) if rows.any() else 0.0)
 
 
 def scores(

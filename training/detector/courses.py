@@ -1,13 +1,23 @@
 """Simulated fatigue tests, as captures: the simulator's tables under drawn sensing, with cracks that grow."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.judging.observation import Inspection
 from firmware_bridge.capture import Capture
-from firmware_bridge.emulator.sensing import DRIFTING, PACKET_V, SHAPE_TERMS, Conditions, Sensing, draw_history, sense
+from firmware_bridge.emulator.sensing import (
+    DRIFTING,
+    PACKET_V,
+    SHAPE_TERMS,
+    Conditions,
+    Sensing,
+    direct_packet,
+    draw_history,
+    sense,
+)
 from firmware_bridge.emulator.waveforms import WaveformTable
 from training.detector.samples import Course
 
@@ -35,7 +45,7 @@ def play(
     return Course(first, rest, near_mm[1:])
 
 
-def random_course(table: WaveformTable, rng: np.random.Generator, window_end_s: float, mismatch: float) -> Course:
+def random_course(table: WaveformTable, rng: np.random.Generator, mismatch: float) -> Course:
     """A test under conditions wider than any one lab's. `mismatch` is the share whose crack departs from the simulated."""
     count = int(_log_uniform(rng, 6, 48))
     progress = np.concatenate([[0], np.sort(rng.random(count))])
@@ -49,21 +59,20 @@ def random_course(table: WaveformTable, rng: np.random.Generator, window_end_s: 
     kind = rng.random()
     near_mm = _growth(rng, progress, table) * (kind < 0.7)
     far_mm = _growth(rng, progress, table) * (0.55 < kind < 0.85)
-    acting_mm, sized = near_mm, True
-    if rng.random() < mismatch:
-        acting_mm, sensing = _departed(rng, near_mm, sensing, mismatch)
-    elif kind > 0.94:
-        # A loss of any shape has to be called, even if no simulated crack makes it.
-        near_mm, sensing, sized = *_unexplained_loss(rng, progress, sensing), False
+    crack_mm, sized = np.maximum(near_mm, far_mm * _far_side_shades(table)), True
+    if kind > 0.94:  # a loss of any shape has to be called, even if no simulated crack makes it
+        crack_mm, sensing, sized = *_unexplained_loss(rng, progress, sensing), False
+    elif rng.random() < mismatch:
+        near_mm = near_mm * np.exp(rng.normal(0, 0.3 * mismatch))
+        sensing = _departed(rng, crack_mm, sensing, mismatch)
 
-    # Preparation gives the same packet at any rate, so the table's own, and no coda, save most of the time.
-    rate_hz = table.sample_rate_hz
-    samples = 64 * int(np.ceil((window_end_s + 8 / table.burst.frequency_hz) * rate_hz / 64))
-    short = replace(table, near=table.near[:, :samples], far=table.far[:, :samples])
+    # Preparation gives the same packet at any rate, and the table's own is the quickest.
+    rate_hz, samples = table.sample_rate_hz, table.near.shape[1]
+    thermometer = rng.random() < 0.65
     course = play(
-        short, rng, sensing, acting_mm, far_mm, thermometer=rng.random() < 0.65, sample_rate_hz=rate_hz, samples=samples
+        table, rng, sensing, near_mm, far_mm, thermometer=thermometer, sample_rate_hz=rate_hz, samples=samples
     )
-    return course._replace(crack_mm=near_mm[1:], drifting=conditions.phase_rad != (0, 0), sized=sized)
+    return course._replace(crack_mm=crack_mm[1:], drifting=conditions.phase_rad != (0, 0), sized=sized)
 
 
 def _random_conditions(rng: np.random.Generator) -> Conditions:
@@ -96,15 +105,18 @@ def _growth(rng: np.random.Generator, progress: NDArray[np.float64], table: Wave
     return np.where(progress > start, 0.5 + (end_mm - 0.5) * grown, 0.0)
 
 
-def _departed(
-    rng: np.random.Generator, near_mm: NDArray[np.float64], sensing: Sensing, mismatch: float
-) -> tuple[NDArray[np.float64], Sensing]:
-    """A crack that acts longer or shorter than it is, with loss, lag and change of shape of its own."""
-    extent = mismatch * np.minimum(near_mm / 5, 1.5) ** 1.5
-    loss, lag = rng.uniform(0, 0.9), rng.uniform(0, 0.7)
-    return near_mm * np.exp(rng.normal(0, 0.3 * mismatch)), _shaded(
-        rng, sensing, loss * extent, lag * extent, extent / 2
-    )
+@lru_cache(maxsize=1024)
+def _far_side_shades(table: WaveformTable) -> bool:
+    """Whether a crack across the hole also weakens this path. Beside a small hole it does, and counts as the path's."""
+    arrival, duration = direct_packet(table)
+    healthy, shaded = np.linalg.norm(table.records(0.0, [0.0, 3.0])[:, arrival : arrival + duration], axis=1)
+    return bool(shaded < 0.95 * healthy)
+
+
+def _departed(rng: np.random.Generator, crack_mm: NDArray[np.float64], sensing: Sensing, mismatch: float) -> Sensing:
+    """A loss, lag and change of shape that grow with the crack, beyond what the simulation gives."""
+    extent = mismatch * np.minimum(crack_mm / 5, 1.5) ** 1.5
+    return _shaded(rng, sensing, rng.uniform(-0.2, 0.6) * extent, rng.uniform(0, 0.7) * extent, extent / 2)
 
 
 def _unexplained_loss(

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from edge.models.bundle import CARD_FILE, NETWORK_FILE, Bundle, load_bundle
+from edge.models.bundle import Bundle, write_bundle
 from edge.models.card import Card, Setup
 from edge.models.network import INPUT, OUTPUT, Network, test_inputs
 from training.detector.network import Detector
@@ -31,13 +31,6 @@ def export(detector: Detector, setup: Setup, examples: NDArray[np.float32], fold
     return write_bundle(
         folder, Card(**fields, **card, network_sha256=hashlib.sha256(model).hexdigest(), test_outputs=vectors), model
     )
-
-
-def write_bundle(folder: Path, card: Card, model: bytes) -> Bundle:
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / NETWORK_FILE).write_bytes(model)
-    (folder / CARD_FILE).write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    return load_bundle(folder)
 
 
 def _to_onnx(detector: Detector, examples: NDArray[np.float32]) -> bytes:

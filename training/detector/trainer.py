@@ -108,7 +108,7 @@ def train(
         loss.backward()
         optimiser.step()
         # The schedule ends at a sixth of its first rate, where the weights still jitter. Their mean does not.
-        if progress >= 0.8 and step % 10 == 0 or step == recipe.steps - 1:
+        if (progress >= 0.8 and step % 10 == 0) or step == recipe.steps - 1:
             average.update_parameters(detector)
         on_step()
     return average.module.eval()

@@ -1,0 +1,90 @@
+"""crackwatch-train detector and calibrate."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cli.output import print_json, print_line
+
+app = typer.Typer()
+
+Out = Annotated[Path, typer.Option(help="The bundle's folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the card as JSON.")]
+
+
+class Method(StrEnum):
+    MMD_DANN = "mmd-dann"
+    DANN = "dann"
+    DAN = "dan"
+    DDC = "ddc"
+    WGAN_GP = "wgan-gp"
+    CNN = "cnn"
+
+
+@app.command()
+def detector(
+    out: Out,
+    specimen: Annotated[str, typer.Argument(help="A specimen file, centre-hole or lap-joint.")] = "centre-hole",
+    target: Annotated[Path | None, typer.Option(help="A manifest of recordings to adapt to, without labels.")] = None,
+    source: Annotated[Path | None, typer.Option(help="A manifest of your own simulations, with crack_mm.")] = None,
+    calibrate: Annotated[bool, typer.Option("--calibrate", help="Then fit lengths to the target's crack_mm.")] = False,
+    method: Annotated[Method, typer.Option(help="How to adapt; cnn does not.")] = Method.MMD_DANN,
+    paper: Annotated[bool, typer.Option("--paper", help="The paper's recipe: raw min-max windows.")] = False,
+    mismatch: Annotated[
+        float, typer.Option(min=0, max=1, help="How far real cracks may depart from the simulation: 1 for a joint.")
+    ] = 0.2,
+    stretch_per_c: Annotated[
+        float, typer.Option(min=0, max=2e-3, help="Relative delay for each degree; the default is aluminium's.")
+    ] = 2.5e-4,
+    steps: Annotated[int | None, typer.Option(min=1, help="Training steps, if not the recipe's.")] = None,
+    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 16_000,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    unchecked: Annotated[bool, typer.Option("--unchecked", help="Export even a model that fails, for study.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Train a crack detector for a specimen, and export it as a bundle."""
+    from training.detector.job import train_bundle
+
+    bundle = train_bundle(
+        specimen,
+        out,
+        target=target,
+        source=source,
+        calibrate=calibrate,
+        method=method.value,
+        paper=paper,
+        mismatch=mismatch,
+        stretch_per_c=stretch_per_c,
+        steps=steps,
+        courses=courses,
+        seed=seed,
+        checked=not unchecked,
+    )
+    if as_json:
+        print_json(bundle.card.model_dump())
+        return
+    for group, (called, count) in bundle.card.scores["called_cracked_of_all"].items():
+        if count:
+            print_line(f"{group.replace('_', ' ')}: {called} of {count} called cracked")
+    print_line(f"Wrote model {bundle.name} ({bundle.identity}) to {out}")
+
+
+@app.command("calibrate")
+def calibrate_lengths(
+    manifest: Annotated[Path, typer.Argument(help="Finished specimens, with optical lengths in crack_mm.")],
+    out: Out,
+    model: Annotated[str, typer.Option(help="A bundle's folder, or a shipped bundle's name.")] = "centre-hole",
+    as_json: Json = False,
+) -> None:
+    """Copy a bundle with its crack lengths fitted to optical measurements. Its calls do not change."""
+    from edge.models.bundle import load_bundle
+    from training.detector.calibration import calibrate
+    from training.detector.recorded import recorded_courses
+
+    bundle = calibrate(load_bundle(model), recorded_courses(manifest), out)
+    if as_json:
+        print_json(bundle.card.model_dump())
+    elif fit := bundle.card.sizing.calibration:
+        print_line(f"Wrote {out}: lengths are +-{fit.half_width_mm} mm (90 %), from {fit.specimens} specimen(s)")

@@ -1,0 +1,86 @@
+"""From a specimen, and any recordings of it, to an accepted bundle."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import Progress
+
+from edge.errors import InputError
+from edge.judging.observation import Inspection
+from edge.models.bundle import Bundle
+from edge.models.card import Setup
+from training.detector import acceptance
+from training.detector.export import export
+from training.detector.samples import Course, Samples, samples_of
+from training.detector.source import Split, draw_samples
+from training.detector.trainer import Recipe, train
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`courses` simulated tests make the source. In the share `mismatch`, cracks depart from the simulation as much."""
+
+    recipe: Recipe = field(default_factory=Recipe)
+    courses: int = 16_000
+    mismatch: float = 0.2
+    seed: int = 0
+    checked: bool = True
+
+
+def build(setup: Setup, tables: Split, target: list[Course] | None, plan: Plan, folder: Path, name: str) -> Bundle:
+    """Train and export. The target's labels are never read; without a target, other simulated specimens stand in."""
+    torch.set_num_threads(1)  # layers this small gain nothing from more, and the result is the same on any machine size
+    recorded, baselines = (None, None) if target is None else _unlabelled(setup, target)
+    rng = np.random.default_rng(plan.seed)
+    counts = plan.courses, plan.courses // 20 + 1, plan.courses // 5 + 1
+    with Progress(console=Console(stderr=True)) as progress:
+        drawing = progress.add_task("Drawing tests", total=sum(counts))
+        source, simulated, held_out = (
+            draw_samples(setup, part, count, rng, plan.mismatch, lambda: progress.advance(drawing))
+            for part, count in zip(tables, counts, strict=True)
+        )
+        adapted_on = (recorded or simulated).inputs
+        training = progress.add_task("Training", total=plan.recipe.steps)
+        detector = train(source, adapted_on, plan.recipe, plan.seed, lambda: progress.advance(training))
+
+    outputs = detector.outputs(torch.from_numpy(held_out.inputs)).numpy()
+    on_baselines = outputs[:0] if baselines is None else detector.outputs(torch.from_numpy(baselines.inputs)).numpy()
+    thresholds = acceptance.choose_thresholds(held_out, outputs)
+    scores = acceptance.scores(held_out, outputs, on_baselines, thresholds)
+    if plan.checked and (objections := acceptance.objections(scores)):
+        raise InputError(
+            f"the model was not exported: {'; '.join(objections)}. "
+            "Train for more steps, check the target's baselines with crackwatch replay, or use --method cnn."
+        )
+    return export(
+        detector,
+        setup,
+        held_out.inputs[:: len(held_out.inputs) // 512 + 1],
+        folder,
+        name=name,
+        thresholds=thresholds,
+        sizing=acceptance.choose_sizing(held_out, outputs, thresholds, float(tables.source[0].crack_mm[-1])),
+        training=asdict(plan)
+        | {
+            "virtual_specimens": dict(zip(Split._fields, map(len, tables), strict=True)),
+            "source_samples": len(source.inputs),
+            "target": "simulated" if recorded is None else "recorded",
+            "target_samples": len(adapted_on),
+        },
+        scores={"called_cracked_of_all": scores},
+    )
+
+
+def _unlabelled(setup: Setup, target: list[Course]) -> tuple[Samples, Samples]:
+    """All of the target's samples, and those of its baselines' own captures."""
+    own = []
+    for course in target:
+        repeats = [Inspection([capture], course.baseline.temperature_c) for capture in course.baseline.captures]
+        own.append(Course(course.baseline, repeats, np.zeros(len(repeats))))
+    everything, baselines = samples_of(setup, [*target, *own]), samples_of(setup, own)
+    if everything is None or baselines is None:
+        raise InputError("no path of the target has a usable baseline; crackwatch replay gives the reason for each.")
+    return everything, baselines

@@ -1,0 +1,64 @@
+"""Fitting a bundle's crack lengths to a lab's optical measurements."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.errors import InputError
+from edge.judging.sizing import evidence
+from edge.models.bundle import NETWORK_FILE, Bundle, write_bundle
+from edge.models.card import Calibration
+from training.detector.samples import Course, samples_of
+
+_LEAST_READINGS = 4
+_UNCALIBRATED = np.array([0.0, 1.0, 0.0, 0.0])
+_SCALES = np.array([100.0, 1.0, 8.0, 4.0])  # how far each coefficient may stray, for its evidence's range
+_PENALTIES = (0.1, 1.0, 10.0, 100.0)
+
+Array = NDArray[np.float64]
+
+
+def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Path) -> Bundle:
+    """Write a copy of the bundle with a ridge fit that leans towards the network's own estimate.
+
+    The penalty and the interval come from predicting each specimen from the others, or each reading if there is one.
+    """
+    rows, truth, specimens = [], [], []
+    for specimen, course in courses:
+        if (samples := samples_of(bundle.card, [course])) is None:
+            continue
+        samples = samples.take((samples.crack_mm > 0) & (samples.crack_mm <= bundle.card.sizing.limit_mm))
+        if len(samples.inputs):
+            estimates_mm = np.median(bundle.network(samples.inputs)[:, 1:], axis=1)
+            rows += map(evidence, estimates_mm.tolist(), samples.change.tolist())
+            truth += samples.crack_mm.tolist()
+            specimens += [specimen] * len(estimates_mm)
+    if len(rows) < _LEAST_READINGS:
+        raise InputError(
+            f"calibration needs at least {_LEAST_READINGS} inspections with a usable baseline and a crack_mm above 0 "
+            f"and within the sizing range; the manifest has {len(rows)}."
+        )
+    x, y = np.array(rows), np.array(truth)
+    groups = np.array(specimens) if len(set(specimens)) > 1 else np.arange(len(y))
+    errors = {penalty: _held_out_errors(x, y, groups, penalty) for penalty in _PENALTIES}
+    penalty = min(errors, key=lambda each: np.mean(errors[each] ** 2))
+    level = min(0.9 * (1 + 1 / len(y)), 1.0)
+    calibration = Calibration(
+        coefficients=tuple(_fit(x, y, penalty).round(5).tolist()),
+        half_width_mm=max(round(float(np.quantile(np.abs(errors[penalty]), level, method="higher")), 2), 0.1),
+        specimens=len(set(specimens)),
+    )
+    sizing = bundle.card.sizing.model_copy(update={"calibration": calibration})
+    card = bundle.card.model_copy(update={"name": folder.resolve().name, "sizing": sizing})
+    return write_bundle(folder, card, (bundle.folder / NETWORK_FILE).read_bytes())
+
+
+def _fit(x: Array, y: Array, penalty: float) -> Array:
+    return _UNCALIBRATED + np.linalg.solve(x.T @ x + np.diag(penalty / _SCALES**2), x.T @ (y - x @ _UNCALIBRATED))
+
+
+def _held_out_errors(x: Array, y: Array, groups: NDArray[np.generic], penalty: float) -> Array:
+    folds = (groups == group for group in np.unique(groups))
+    return np.concatenate([x[out] @ _fit(x[~out], y[~out], penalty) - y[out] for out in folds])

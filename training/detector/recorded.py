@@ -1,0 +1,54 @@
+"""A manifest's recordings as training data: measured ones as the target, a lab's own simulations as the source."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import InputError
+from edge.files.manifest import read_manifest
+from edge.models.card import Setup
+from firmware_bridge.emulator.waveforms import WaveformTable
+from training.detector.samples import Course
+
+
+def recorded_courses(manifest: Path) -> Iterator[tuple[str, Course]]:
+    """Each path's specimen and course. Only a first baseline is known to be healthy, so a later one ends the course."""
+    for (specimen, _), entries in read_manifest(manifest).paths().items():
+        runs = [list(run) for _, run in groupby(entries, lambda entry: entry.baseline)]
+        if runs and not runs[0][0].baseline:
+            del runs[0]
+        if runs:
+            later = runs[1] if len(runs) > 1 else []
+            crack_mm = np.array([entry.crack_mm for entry in later], float)
+            yield specimen, Course(runs[0][-1].load(), [entry.load() for entry in later], crack_mm)
+
+
+def recorded_tables(manifest: Path, setup: Setup, record_s: float) -> list[WaveformTable]:
+    """Tables from simulated records whose time axes start with the burst. Repeats of a length start further tables."""
+    rate_hz = math.ceil(8e-6 * setup.burst.frequency_hz) * 1e6
+    time_s = np.arange(round(record_s * rate_hz)) / rate_hz
+    tables = []
+    for (specimen, path), entries in read_manifest(manifest).paths().items():
+        records = defaultdict(list)
+        for entry in entries:
+            if entry.crack_mm is None:
+                raise InputError(
+                    f"{manifest}: a row of {specimen} {path} has no crack_mm, which every source row needs."
+                )
+            for capture in entry.load().captures:
+                own_s = capture.start_s + np.arange(len(capture.volts)) / capture.sample_rate_hz
+                records[entry.crack_mm].append(np.interp(time_s, own_s, capture.volts, left=0, right=0))
+        lengths = sorted(records)
+        if lengths[0] != 0 or len(lengths) < 3:
+            raise InputError(
+                f"{manifest}: {specimen} {path} needs a row with crack_mm 0 and at least two crack lengths."
+            )
+        for turn in range(max(map(len, records.values()))):
+            near = np.array([records[length][turn % len(records[length])] for length in lengths], np.float32)
+            far = np.broadcast_to(near[0], near.shape)
+            tables.append(WaveformTable(setup.burst, rate_hz, np.array(lengths, float), near, far))
+    return tables

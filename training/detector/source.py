@@ -1,0 +1,84 @@
+"""From a specimen to labelled source samples, with whole virtual specimens held out before any sensing is drawn."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.errors import InputError
+from edge.models.card import Setup
+from firmware_bridge.emulator.sensing import STRETCH_PER_C
+from firmware_bridge.emulator.waveforms import WaveformTable
+from training.detector.courses import random_course
+from training.detector.samples import Samples, samples_of
+from training.simulation.randomised import random_tables
+from training.simulation.specimen import Specimen
+
+SOLVES = 10
+_TABLES_A_SOLVE = 32
+_PAPER_WINDOW = 451
+
+
+class Split(NamedTuple):
+    """Tables to learn from, to stand in for a target where there is none, and to set thresholds on."""
+
+    source: Sequence[WaveformTable]
+    target: Sequence[WaveformTable]
+    held_out: Sequence[WaveformTable]
+
+
+def setup_for(specimen: Specimen, raw: bool = False, stretch_per_c: float = STRETCH_PER_C) -> Setup:
+    """The window has the paper's 451 samples if they span one to three bursts, and otherwise spans two."""
+    burst_samples = specimen.burst.duration_s * specimen.sample_rate_hz
+    window = _PAPER_WINDOW if 1 <= _PAPER_WINDOW / burst_samples <= 3 else round(2 * burst_samples)
+    return Setup(
+        burst=specimen.burst,
+        sample_rate_hz=specimen.sample_rate_hz,
+        samples=specimen.samples,
+        path_mm=round(specimen.path_mm, 2),
+        group_velocity_m_s=round(specimen.group_velocity_m_s, 1),
+        stretch_per_c=stretch_per_c,
+        window_samples=window,
+        points=_PAPER_WINDOW if raw else 24,
+        inputs="raw" if raw else "referred",
+    )
+
+
+def record_s(setup: Setup) -> float:
+    """As much of a record as training needs: the window, and room for a late arrival and the end's taper."""
+    preparation = setup.preparation
+    return round(1.1 * preparation.arrival_s + preparation.window_s + 6 / setup.burst.frequency_hz, 6)
+
+
+def simulated_split(specimen: Specimen, setup: Setup, solves: int = SOLVES) -> Split:
+    """Tables of one solve share a crack's angle, so they stay together."""
+    tables = random_tables(specimen, _TABLES_A_SOLVE * solves, 0, solves=solves, record_us=round(1e6 * record_s(setup)))
+    return split([tables[solve::solves] for solve in range(solves)])
+
+
+def split(families: Sequence[Sequence[WaveformTable]]) -> Split:
+    """A fifth of the families is held out, and the last of the rest is the target. A single one has to serve for all."""
+    kept = max(len(families) * 4 // 5, 1)
+    parts = families[: max(kept - 1, 1)], families[kept - 1 : kept], families[kept:] or families
+    return Split(*([table for family in part for table in family] for part in parts))
+
+
+def draw_samples(
+    setup: Setup,
+    tables: Sequence[WaveformTable],
+    courses: int,
+    rng: np.random.Generator,
+    mismatch: float,
+    on_course: Callable[[], object] = lambda: None,
+) -> Samples:
+    def drawn(number: int) -> WaveformTable:
+        on_course()
+        return tables[number % len(tables)]
+
+    samples = samples_of(setup, (random_course(drawn(number), rng, mismatch) for number in range(courses)))
+    if samples is None:
+        raise InputError(
+            "no simulated record gives a usable baseline. Check that the specimen's burst and path are the records', and "
+            "with crackwatch-train dispersion that S0 arrives after the crosstalk ends."
+        )
+    return samples
