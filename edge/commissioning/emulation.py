@@ -14,6 +14,8 @@ from firmware_bridge.emulator.server import Server
 
 def serve_emulator(port: str, seed: int, announce: Callable[[dict[str, Any]], None], **options: Any) -> None:
     """`options` are those of `Lab`. The first announcement gives the port; later ones tell what the rig does."""
+    if options.get("red_pitaya") and options.get("vibration"):
+        raise InputError("the Red Pitaya driver takes no ring-downs; give --red-pitaya or --vibration, not both")
     clock = SystemClock()
     lab = Lab(seed, clock, patient=True, **options)
     try:
@@ -24,8 +26,10 @@ def serve_emulator(port: str, seed: int, announce: Callable[[dict[str, Any]], No
         raise InputError(f"--port {port}: {error.strerror}; choose another, or port 0 for any free one") from error
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), server:
-        name, serial = server.pattern if options.get("faults") else server.port, lab.unit.serial
-        announce({"port": name, "identity": serial, "text": f"Unit {serial} is on {name}"})
+        name = server.pattern if options.get("faults") else server.port
+        serial = None if options.get("red_pitaya") else lab.unit.serial
+        unit = f"Unit {serial}" if serial else "A Red Pitaya"
+        announce({"port": name, "identity": serial, "text": f"{unit} is on {name}"})
         while not lab.rig.finished:
             clock.sleep(0.2)
         outcome, cycles = lab.rig.outcome, lab.rig.cycles

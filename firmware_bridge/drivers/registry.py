@@ -8,7 +8,10 @@ from firmware_bridge.errors import UnitRefused
 from firmware_bridge.settings import UnitSettings
 
 GROUP = "crackwatch.drivers"
-_BUILT_IN = {"serial": "firmware_bridge.drivers.serial_unit:SerialUnit"}
+_BUILT_IN = {
+    "serial": "firmware_bridge.drivers.serial_unit:SerialUnit",
+    "red-pitaya": "firmware_bridge.drivers.red_pitaya:RedPitaya",
+}
 
 
 def make_driver(settings: UnitSettings, clock: Clock) -> Driver:

@@ -60,21 +60,15 @@ class SerialUnit(LinkedDriver):
             raise UnitRefused(f"{self.link.port}: the {line} line did not change; check the unit's outputs")
 
     def capture(self, channel: int) -> Capture:
-        unit = self.settings
-        work_s = unit.averages * (messages.SHOT_S + unit.samples / unit.sample_rate_hz)
-        return self._record(Kind.FIRE, messages.FIRE.pack(self._checked(channel)), work_s)
+        return self._record(Kind.FIRE, channel)
 
     def ringdown(self, channel: int) -> Capture:
-        rate_hz, samples = self.settings.ringdown_rate_hz, self.settings.ringdown_samples
-        body = messages.TAP.pack(self._checked(channel), rate_hz, samples)
-        return self._record(Kind.TAP, body, messages.TAP_S + samples / rate_hz)
+        return self._record(Kind.TAP, channel)
 
-    def _checked(self, channel: int) -> int:
+    def _record(self, kind: Kind, channel: int) -> Capture:
         if not 1 <= channel <= self._channels:
             raise UnitRefused(f"{self.link.port}: there is no channel {channel}; the unit has {self._channels}")
-        return channel
-
-    def _record(self, kind: Kind, body: bytes, work_s: float) -> Capture:
+        body, work_s = messages.record_request(kind, channel, self.settings)
         reply = self.session.ask(kind, body, messages.RECORD.size, work_s)
         shot, samples, rate_hz, start_s, volts_per_count, full_scale_v = messages.RECORD.unpack(reply)
         if shot == self._shot:

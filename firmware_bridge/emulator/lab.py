@@ -3,11 +3,14 @@
 import numpy as np
 
 from firmware_bridge.clock import Clock
+from firmware_bridge.drivers.linked import LinkedDriver
+from firmware_bridge.drivers.red_pitaya import RedPitaya
 from firmware_bridge.drivers.serial_unit import SerialUnit
 from firmware_bridge.emulator.beam import Beam
 from firmware_bridge.emulator.cable import Cable, MemoryLink
 from firmware_bridge.emulator.faults import Faults
 from firmware_bridge.emulator.plate import MILD, Plate
+from firmware_bridge.emulator.red_pitaya import EmulatedRedPitaya
 from firmware_bridge.emulator.rig import Procedure, Rig
 from firmware_bridge.emulator.sensing import Conditions
 from firmware_bridge.emulator.specimen import Specimen
@@ -28,6 +31,7 @@ class Lab:
         *,
         holds: int = 300,
         vibration: bool = False,
+        red_pitaya: bool = False,
         runout: bool = False,
         faults: bool = False,
         obeys_stop: bool = True,
@@ -50,14 +54,20 @@ class Lab:
         self.unit_settings = UnitSettings(port="emulated", baud=baud)
         self.load_settings = LoadSettings()
         self.hold_settings = HoldSettings(mode="shaker" if vibration else "handshake", poll_s=10.0 / min(speed, 100))
+        if red_pitaya:
+            self.cable = Cable(EmulatedRedPitaya(self.stand), baud, self.cable.faults)
+            self.unit_settings = UnitSettings(driver="red-pitaya", port="emulated", baud=baud)
+            self.load_settings = LoadSettings(volts=(0.0, 2.0))
+            self.hold_settings = HoldSettings(mode="handshake", cycles_per_block=procedure.cycles_per_block, poll_s=1.0)
 
     @property
     def specimen(self) -> Specimen:
         return self.stand.specimen
 
-    def driver(self, settings: UnitSettings | None = None) -> SerialUnit:
-        """The ordinary serial driver, on an in-memory link."""
-        return SerialUnit(settings or self.unit_settings, self._clock, MemoryLink(self.cable, self._clock))
+    def driver(self, settings: UnitSettings | None = None) -> LinkedDriver:
+        """The ordinary driver, on an in-memory link."""
+        kind = SerialUnit if self.unit_settings.driver == "serial" else RedPitaya
+        return kind(settings or self.unit_settings, self._clock, MemoryLink(self.cable, self._clock))
 
     def next_specimen(self, runout: bool = False) -> None:
         """Mount a new specimen and bring the rig to its first hold."""

@@ -25,9 +25,9 @@ class Plate(Specimen):
         self, rng: np.random.Generator, life_cycles: int, cracks: bool = True, conditions: Conditions = MILD
     ) -> None:
         files = sorted(TABLES.glob("*.npz"))
-        self._table = _load_table(files[rng.integers(len(files))])
-        self.burst = self._table.burst
-        lengths_mm = np.geomspace(_FIRST_MM, self._table.crack_mm[-1], 200)
+        self._tables = [_load_table(files[index]) for index in rng.choice(len(files), 2, replace=False)]
+        self.burst = self._tables[0].burst
+        lengths_mm = np.geomspace(_FIRST_MM, self._tables[0].crack_mm[-1], 200)
         bowie = 0.6762 + 0.8734 / (0.3246 + lengths_mm / _HOLE_RADIUS_MM)  # one crack at a hole
         width = np.cos(np.pi / 2 * np.minimum((_HOLE_RADIUS_MM + lengths_mm) / _HALF_WIDTH_MM, 0.95)) ** -0.5
         super().__init__(rng, life_cycles, lengths_mm, bowie * width * np.sqrt(lengths_mm), cracks)
@@ -68,4 +68,5 @@ class Plate(Specimen):
             noise_v=sensing.noise_v / averages**0.5,
         )
         near_mm, far_mm = self.true_crack_mm(channel), self.true_crack_mm(3 - channel)
-        return sense(self._table, rng, sample_rate_hz, samples, near_mm=near_mm, far_mm=far_mm, sensing=sensing)[0]
+        table = self._tables[channel - 1]
+        return sense(table, rng, sample_rate_hz, samples, near_mm=near_mm, far_mm=far_mm, sensing=sensing)[0]

@@ -20,9 +20,10 @@ class Frame(NamedTuple):
     sequence: int
     body: bytes = b""
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, crc_error: int = 0) -> bytes:
+        """`crc_error` spoils the CRC, to test a receiver."""
         content = _HEADER.pack(*self[:4]) + self.body
-        return b"\0" + cobs.encode(content + _CRC.pack(zlib.crc32(content))) + b"\0"
+        return b"\0" + cobs.encode(content + _CRC.pack(zlib.crc32(content) ^ crc_error)) + b"\0"
 
 
 class FrameReader:

@@ -4,11 +4,12 @@ from enum import IntEnum, IntFlag
 from struct import Struct
 
 from firmware_bridge.drivers.interface import Output
+from firmware_bridge.settings import UnitSettings
 
 REPLY = 0x80  # added to the request's kind
 MOST_READ_SAMPLES = 2000
-SHOT_S = 0.01  # what a unit may take for each averaged burst, beyond its record
-TAP_S = 1.0  # and for a tap
+_SHOT_S = 0.01  # what a unit may take for each averaged burst, beyond its record
+_TAP_S = 1.0  # and for a tap
 
 
 class Kind(IntEnum):
@@ -49,3 +50,11 @@ TAP = Struct("<BfI")  # channel, sample_rate_hz, samples
 RECORD = Struct("<IIffff")  # shot, samples, sample_rate_hz, start_s, volts_per_count, full_scale_v
 READ = Struct("<IIH")  # shot, first sample, samples
 OUTPUT = Struct("<BB")  # lines to change, their levels
+
+
+def record_request(kind: Kind, channel: int, unit: UnitSettings) -> tuple[bytes, float]:
+    """The body of a FIRE or a TAP, and the time that the unit may take over it."""
+    if kind == Kind.FIRE:
+        return FIRE.pack(channel), unit.averages * (_SHOT_S + unit.samples / unit.sample_rate_hz)
+    rate_hz, samples = unit.ringdown_rate_hz, unit.ringdown_samples
+    return TAP.pack(channel, rate_hz, samples), _TAP_S + samples / rate_hz

@@ -13,12 +13,6 @@ TRIES = 4
 HELLO_TRIES = 8  # opening a port resets many boards
 
 
-class Refusal(UnitRefused):
-    def __init__(self, message: str, code: int) -> None:
-        super().__init__(message)
-        self.code = code
-
-
 class Session:
     def __init__(self, link: Link, settings: UnitSettings, clock: Clock) -> None:
         self._link, self._settings, self._clock = link, settings, clock
@@ -47,9 +41,9 @@ class Session:
         heard = "sends nothing that can be read" if self._reader.rejected or self._reader.pending else "is silent"
         raise UnitLost(f"{self._link.port}: the unit {heard}; check its power, the cable and baud")
 
-    def exchange(self, request: Frame, reply_bytes: int = 0, work_s: float = 0.0) -> Frame | None:
+    def exchange(self, request: Frame, reply_bytes: int = 0, work_s: float = 0.0, crc_error: int = 0) -> Frame | None:
         """Send a request once, and wait for its own reply."""
-        sent, expected = request.to_bytes(), reply_bytes + LEAST_OVERHEAD_BYTES
+        sent, expected = request.to_bytes(crc_error), reply_bytes + LEAST_OVERHEAD_BYTES
         allowed_s = self._settings.timeout_s + work_s + wire_s(len(sent) + expected, self._settings.baud)
         deadline = self._clock.monotonic() + allowed_s
         self._link.write(sent)
@@ -67,16 +61,15 @@ class Session:
     def _body(self, request: Frame, reply: Frame, size: int) -> bytes:
         port = self._link.port
         if reply.version != VERSION:
-            raise Refusal(
+            raise UnitRefused(
                 f"{port}: the unit speaks protocol version {reply.version} and crackwatch speaks {VERSION}; "
-                "update the older one",
-                Error.VERSION,
+                "update the older one"
             )
         if reply.kind == Kind.ERROR:
             code, text = int.from_bytes(reply.body[:1]), reply.body[1:].decode("ascii", "replace")
             if code == Error.NO_SESSION:
                 raise UnitLost(f"{port}: the unit has restarted; if this recurs, check its power")
-            raise Refusal(f"{port}: the unit refused: {text or f'error {code}'}", code)
+            raise UnitRefused(f"{port}: the unit refused: {text or f'error {code}'}")
         if len(reply.body) < size:
             raise UnitRefused(f"{port}: reply {reply.kind} has {len(reply.body)} bytes, not {size}; mend the firmware")
         return reply.body[:size]

@@ -1,0 +1,1 @@
+"""Drivers that need the edge's file readers."""

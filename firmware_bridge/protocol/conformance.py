@@ -1,0 +1,66 @@
+"""Checking a unit's firmware against the protocol. It takes two records and moves no line."""
+
+from collections.abc import Iterator
+
+from firmware_bridge.link import Link
+from firmware_bridge.protocol import messages
+from firmware_bridge.protocol.frames import VERSION, Frame
+from firmware_bridge.protocol.messages import Error, Kind
+from firmware_bridge.protocol.session import TRIES, Session
+from firmware_bridge.settings import UnitSettings
+
+_UNKNOWN_KIND = 0x7E
+
+
+def check_firmware(session: Session, link: Link, settings: UnitSettings, record: Kind | None) -> dict[str, bool]:
+    """Each rule, and whether the open unit kept it. `record` is FIRE, TAP, or None to take no record."""
+    rules = dict(_framing(session, link))
+    if record:
+        rules |= _records(session, settings, record)
+    return rules
+
+
+def _reply(session: Session, request: Frame, work_s: float = 0.0) -> Frame | None:
+    return next(filter(None, (session.exchange(request, 1, work_s) for _ in range(TRIES))), None)
+
+
+def _refused(session: Session, request: Frame, code: Error) -> bool:
+    reply = _reply(session, request)
+    return reply is not None and reply.kind == Kind.ERROR and reply.body[:1] == bytes([code])
+
+
+def _framing(session: Session, link: Link) -> Iterator[tuple[str, bool]]:
+    link.write(b"\x55junk\xff" * 100)
+    earlier = session.request(Kind.STATUS)
+    first = session.exchange(earlier)
+    yield "a frame after junk is answered", first is not None
+    yield "a repeated request gets the same reply", _reply(session, earlier) == (first or _reply(session, earlier))
+    session.ask(Kind.STATUS)
+    yield "an older sequence number is ignored", session.exchange(earlier) is None
+    yield "a frame with a wrong CRC is ignored", session.exchange(session.request(Kind.STATUS), crc_error=1) is None
+    stranger = session.request(Kind.STATUS)._replace(session=session.number % 0xFFFFFFFF + 1)
+    yield "another session gets NO_SESSION", _refused(session, stranger, Error.NO_SESSION)
+    newer = session.request(Kind.HELLO)._replace(version=VERSION + 100)
+    yield "another version gets VERSION", _refused(session, newer, Error.VERSION)
+    yield (
+        "an unknown request gets UNKNOWN_REQUEST",
+        _refused(session, session.request(_UNKNOWN_KIND), Error.UNKNOWN_REQUEST),
+    )
+
+
+def _records(session: Session, unit: UnitSettings, kind: Kind) -> Iterator[tuple[str, bool]]:
+    body, work_s = messages.record_request(kind, 1, unit)
+    request = session.request(kind, body)
+    first, again = _reply(session, request, work_s), _reply(session, request, work_s)
+    shot, samples, *_ = messages.RECORD.unpack(session.ask(kind, body, messages.RECORD.size, work_s))
+    before = (shot - 1) & 0xFFFFFFFF
+    once = first is not None and first == again and first.body[:4] == before.to_bytes(4, "little")
+    yield "a repeated request does not fire again", once
+
+    def read(shot: int, first: int) -> Frame:
+        return session.request(Kind.READ, messages.READ.pack(shot, first, 1))
+
+    yield "an earlier record gets NOT_READY", _refused(session, read(before, 0), Error.NOT_READY)
+    yield "reading past the end gets BAD_VALUE", _refused(session, read(shot, samples), Error.BAD_VALUE)
+    nowhere = session.request(kind, messages.record_request(kind, 0, unit)[0])
+    yield "channel 0 gets BAD_VALUE", _refused(session, nowhere, Error.BAD_VALUE)
