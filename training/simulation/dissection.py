@@ -1,6 +1,7 @@
 """The order in which a plate's nodes are eliminated: nested dissection, with repeated blocks listed once."""
 
 from dataclasses import dataclass
+from functools import reduce
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -8,78 +9,96 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.simulation.elements import TERMS, Elements, Indices
-from training.simulation.mesh import Points
 
-_LEAF_ELEMENTS = 4
+_LEAF_ELEMENTS = 6
+_SLAB = 4  # a slab is about this many times as wide, across the plate, as it is long
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Front:
     """A dense block of `size` nodes, whose first `eliminated` touch nothing outside it.
 
-    It is built from `operators` (size * size, TERMS), or from `children`: earlier fronts, each with the places that
-    its remaining nodes take in this one.
+    It is built from `operators` (size * size, TERMS), or from `children`: the keys of earlier fronts, each with the
+    places that its remaining nodes take in this one.
     """
 
     size: int
     eliminated: int
     operators: NDArray[np.float32] | None
-    children: tuple[tuple[int, Indices], ...]
+    children: tuple[tuple[bytes, Indices], ...]
+
+
+Fronts = dict[bytes, Front]  # in order of use, keyed by all that decides them
 
 
 class Part(NamedTuple):
     """A region of the plate: its front, that front's nodes, and the regions that it was joined from."""
 
-    front: int
+    front: bytes
     eliminated: Indices
     remaining: Indices
     touches: Indices  # how many of the region's elements touch each remaining node
     children: tuple["Part", ...]
 
 
-class Dissection:
-    """Eliminates every node but the cracks' jumps and the discs. `fronts` are in order of use; the last is `root`'s."""
+def dissect(elements: Elements, fronts: Fronts) -> Part:
+    """The whole plate, of which only the cracks' jumps and the discs remain. Adds the fronts that `fronts` lacks.
 
-    def __init__(self, elements: Elements, pitch: Points) -> None:
-        self.fronts: list[Front] = []
-        self._known: dict[bytes, int] = {}
+    Slabs across the plate are joined from each end inwards. The one that holds the jumps, which stay, comes last.
+    """
+    dissector = _Dissector(elements, fronts)
+    column, row = elements.cells.T
+    cracked = column[(elements.jumps >= 0).any(axis=1)]
+    low, high = (np.floor(cracked.min()), np.ceil(cracked.max())) if len(cracked) else (0, 0)
+    slab = column // 2 ** round(np.log2(row.max() / _SLAB))
+    left, right = column < low, column >= high
+    regions = [[~left & ~right]] if len(cracked) else []
+    regions.append([left & (slab == number) for number in np.unique(slab[left])])
+    regions.append([right & (slab == number) for number in np.unique(slab[right])[::-1]])
+    parts = ([dissector.split(np.flatnonzero(members)) for members in region] for region in regions if region)
+    return reduce(dissector.join, (reduce(dissector.join, slabs) for slabs in parts))
+
+
+class _Dissector:
+    def __init__(self, elements: Elements, fronts: Fronts) -> None:
         self._elements = elements
+        self._fronts = fronts
         self._touches = np.bincount(elements.nodes[elements.nodes >= 0], minlength=elements.count)
         self._touches[elements.first_jump :] = -1
 
-        mesh = elements.basis.mesh
-        cells = (mesh.p.T[mesh.t].mean(axis=0) - mesh.p.min(axis=1)) / pitch + 0.01
-        # The jumps stay to the end, so the strip that holds them is joined last.
-        cracked = cells[(elements.jumps >= 0).any(axis=1), 0]
-        low, high = (np.floor(cracked.min()), np.ceil(cracked.max())) if len(cracked) else (0, 0)
-        left, right = cells[:, 0] < low, cells[:, 0] >= high
-        cells[:, 0] = np.select([left, right], [low - cells[:, 0], cells[:, 0] - high], cells[:, 0] - low)
-        self._cells = (cells * 4096).astype(np.int64)
-        self.root, *others = (self._split(np.flatnonzero(r)) for r in (~left & ~right, left, right) if r.any())
-        for other in others:
-            self.root = self._join(self.root, other)
-
-    def _split(self, members: Indices) -> Part:
-        cells = self._cells[members]
+    def split(self, members: Indices) -> Part:
+        """Halves a region at the roundest lattice line, so that like regions are halved alike."""
+        cells = self._elements.cells[members]
+        cells = ((cells - np.floor(cells.min(axis=0))) * 4096).astype(np.int64)
         bits = [int(differing).bit_length() for differing in np.bitwise_or.reduce(cells ^ cells[0])]
         if len(members) <= _LEAF_ELEMENTS or not any(bits):
             return self._leaf(members)
         upper = (cells[:, np.argmax(bits)] >> max(bits) - 1) % 2 == 1
-        return self._join(self._split(members[~upper]), self._split(members[upper]))
+        return self.join(self.split(members[~upper]), self.split(members[upper]))
+
+    def join(self, first: Part, second: Part) -> Part:
+        nodes, places = np.unique(np.concatenate([first.remaining, second.remaining]), return_inverse=True)
+        touches = np.bincount(places, np.concatenate([first.touches, second.touches])).astype(np.intp)
+        order, eliminated = self._inner_first(nodes, touches)
+        places = np.argsort(order)[places]
+        children = tuple(zip((first.front, second.front), np.split(places, [len(first.remaining)]), strict=True))
+        key = self._listed(Front(len(nodes), eliminated, None, children), first.front + second.front + places.tobytes())
+        inner, outer = order[:eliminated], order[eliminated:]
+        return Part(key, nodes[inner], nodes[outer], touches[outer], (first, second))
 
     def _leaf(self, members: Indices) -> Part:
         nodes, operators = self._elements.block(members)
         touches = (self._elements.nodes[members].reshape(-1, 1) == nodes).sum(axis=0)
         order, eliminated = self._inner_first(nodes, touches)
         operators = operators.reshape(TERMS, -1).T[(order[:, None] * len(nodes) + order).ravel()]
-        front = self._listed(Front(len(nodes), eliminated, operators, ()), self._shape(members, nodes[order]))
-        return Part(front, nodes[order[:eliminated]], nodes[order[eliminated:]], touches[order[eliminated:]], ())
+        plain = nodes[-1] < self._elements.first_jump
+        content = self._shape(members, nodes[order]) if plain else operators.tobytes()
+        key = self._listed(Front(len(nodes), eliminated, operators, ()), content)
+        return Part(key, nodes[order[:eliminated]], nodes[order[eliminated:]], touches[order[eliminated:]], ())
 
     def _shape(self, members: Indices, nodes: Indices) -> bytes:
-        """What decides a leaf's operators, wherever on the plate it lies."""
+        """What decides the operators of a leaf without jumps or discs, wherever on the plate it lies."""
         elements = self._elements
-        if (nodes >= elements.first_jump).any():
-            return members.tobytes()
         own = elements.nodes[members]
         places = elements.basis.doflocs.T[elements.basis.element_dofs.T[members]]
         offsets = np.round((places - places.min(axis=(0, 1))) * 1e5 + 0.123).astype(np.int64)
@@ -88,23 +107,11 @@ class Dissection:
         rows = np.dstack([offsets, numbers, on_side]).tolist()
         return repr(sorted(sorted(element) for element in rows)).encode()
 
-    def _join(self, first: Part, second: Part) -> Part:
-        nodes, places = np.unique(np.concatenate([first.remaining, second.remaining]), return_inverse=True)
-        touches = np.bincount(places, np.concatenate([first.touches, second.touches])).astype(np.intp)
-        order, eliminated = self._inner_first(nodes, touches)
-        places = np.argsort(order)[places]
-        children = tuple(zip((first.front, second.front), np.split(places, [len(first.remaining)]), strict=True))
-        key = np.append(places, [first.front, second.front]).tobytes()
-        front = self._listed(Front(len(nodes), eliminated, None, children), key)
-        inner, outer = order[:eliminated], order[eliminated:]
-        return Part(front, nodes[inner], nodes[outer], touches[outer], (first, second))
-
     def _inner_first(self, nodes: Indices, touches: Indices) -> tuple[Indices, int]:
         outer = touches != self._touches[nodes]
         return np.argsort(outer, kind="stable"), int((~outer).sum())
 
-    def _listed(self, front: Front, key: bytes) -> int:
-        number = self._known.setdefault(blake2b(b"%d " % front.eliminated + key).digest(), len(self.fronts))
-        if number == len(self.fronts):
-            self.fronts.append(front)
-        return number
+    def _listed(self, front: Front, content: bytes) -> bytes:
+        key = blake2b(b"%d " % front.eliminated + content, digest_size=16).digest()
+        self._fronts.setdefault(key, front)
+        return key

@@ -23,6 +23,7 @@ class Elements:
     """`nodes[e]` are an element's 15 nodes (-1 if clamped), and `jumps[e]` what it adds to each (-1 if nothing)."""
 
     basis: Basis
+    cells: Points  # each element's centre, in lattice pitches from the plate's corner
     order: Indices  # the node at each of the basis's degrees of freedom
     nodes: Indices
     jumps: Indices
@@ -78,6 +79,7 @@ def discretise(
             pulls.setdefault(element, []).append((first_disc + number, load))
     return Elements(
         basis,
+        (centres - places.min(axis=0)) / triangles.pitch + 0.01,  # off the lattice lines, where rounding would decide
         order,
         np.where(clamped, -1, order)[dofs],
         jumps,

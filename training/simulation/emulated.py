@@ -16,7 +16,7 @@ MESH = 1.15
 
 def rebuild(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    for number, table in enumerate(random_tables(load_specimen("centre-hole"), 16, SEED, MESH, solves=4)):
+    for number, table in enumerate(random_tables(load_specimen("centre-hole"), 12, SEED, MESH, solves=4)):
         step = 2 ** (np.floor(np.log2(np.abs(table.near).max())) - 12)  # coarser numbers compress to half the size
         near, far = (np.round(records / step) * step for records in (table.near, table.far))
         replace(table, near=near, far=far).save(folder / f"path-{number:02}.npz")

@@ -1,4 +1,4 @@
-"""Solving many problems: in small jobs, on every core, with progress, and each job kept on disk so that a sweep resumes."""
+"""Solving many problems in small jobs on every core. Each job is kept on disk, so that a sweep resumes."""
 
 import os
 from collections.abc import Sequence

@@ -15,7 +15,8 @@ from edge.errors import InputError
 from training.simulation.specimen import Hole, Specimen
 
 Points = NDArray[np.float64]
-_GRADING = 1.1  # growth of element size with distance from a crack or hole
+_GRADING = 1.0  # growth of element size with distance from a crack or hole
+_RIM = 0.5  # elements are smaller round a hole, where waves creep
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,8 @@ def triangulate(specimen: Specimen, lines: tuple[CrackLine, ...], size_mm: float
     solid = np.abs(ax * by - ay * bx) > 1e-8
     for hole in specimen.holes:
         solid &= ~_on_rim(points, hole)[corners].all(axis=1)
-    straight = MeshTri1(points.T.copy(), corners[solid].T.copy())
+    corners = np.unique(np.sort(corners[solid]), axis=0)
+    straight = MeshTri1(points.T.copy(), corners.T.copy())
 
     edges = KDTree(points[straight.facets].mean(axis=0))
     if edges.query(np.vstack([(chain[1:] + chain[:-1]) / 2 for chain in chains]))[0].max() > 1e-6:
@@ -75,7 +77,7 @@ def _stations(line: CrackLine, size_mm: float, density: float) -> Points:
     """Vertices along a crack. A tip is resolved by the element behind it, so that is kept short beside the length."""
     stations = [0.0]
     for start, end in pairwise((0.0, *line.lengths_mm)):
-        longest = min(max(0.5, end / 6), end) / density
+        longest = (min(0.25, end / 2) if end <= 1 else max(0.5, end / 6)) / density
         pieces = max(round((end - start) / longest), int(np.ceil((end - start) / size_mm)))
         stations += np.linspace(start, end, pieces + 1)[1:].tolist()
     return np.array(stations)
@@ -91,7 +93,7 @@ def _rim(specimen: Specimen, hole: Hole, cracks: list[Points], size_mm: float, d
         gap = (np.array([specimen.plate.length_mm, specimen.plate.width_mm]) / 2 - np.abs(rim)).min(axis=1)
         for other in set(specimen.holes) - {hole}:
             gap = np.minimum(gap, np.hypot(*(rim - other.centre_mm).T) - other.diameter_mm / 2)
-        size = np.minimum(min(size_mm, 0.6 * radius / density), 1.5 * gap)
+        size = np.minimum(min(_RIM * size_mm, 0.6 * radius / density), 1.5 * gap)
         for crack in cracks:
             for vertex, step in zip(crack, np.hypot(*np.gradient(crack, axis=0).T), strict=True):
                 size = np.minimum(size, 0.7 * (step + np.hypot(*(rim - vertex).T)))

@@ -14,7 +14,7 @@ from firmware_bridge.emulator.waveforms import WaveformTable
 from training.simulation.cracks import PAPER_ANGLES_DEG, lengths_to, reach_mm
 from training.simulation.jobs import solve
 from training.simulation.mesh import CrackLine
-from training.simulation.solver import Problem
+from training.simulation.solver import Cracks, Problem
 from training.simulation.specimen import Point, Specimen
 from training.simulation.spectrum import Spectrum
 
@@ -47,7 +47,7 @@ def random_tables(
 
     rate_mhz = math.ceil(8e-3 * specimen.signal.frequency_khz)
     time_us = np.arange(round(spectrum.record_us * rate_mhz)) / rate_mhz
-    crack_mm = np.array([0, *problems[0].lines[0].lengths_mm])
+    crack_mm = np.array([0, *problems[0].cracks[0].lines[0].lengths_mm])
     rng = np.random.default_rng([seed, 1])
     tables = []
     for number in range(count):
@@ -81,8 +81,7 @@ def _problems(specimen: Specimen, solves: int, rng: np.random.Generator, density
             specimen,
             _places(specimen, "actuator_mm", rng),
             _places(specimen, "sensor_mm", rng),
-            tuple(CrackLine(side, angle, lengths) for side, angle in zip(sides, pair, strict=True)),
-            growths,
+            (Cracks(tuple(CrackLine(side, angle, lengths) for side, angle in zip(sides, pair, strict=True)), growths),),
             contact=round(CONTACT * share**2, 4),
             density=float(density),
         )

@@ -7,32 +7,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.simulation.condensation import Matrix, condense, eliminate
-from training.simulation.dissection import Dissection
+from training.simulation.dissection import Fronts, dissect
 from training.simulation.elements import Elements, Indices, discretise
 from training.simulation.lamb import Complex, Mode
 from training.simulation.mesh import CrackLine, triangulate
 from training.simulation.plate_theory import FIELDS, coefficients, coupling
 from training.simulation.specimen import Point, Specimen
 
-NUMERICS = 1  # raised whenever results change, which retires every cached solve
-_RADIANS_AN_ELEMENT = 4.4  # of the slowest wave, where the burst's spectrum has fallen to half
+NUMERICS = 2  # raised whenever results change, which retires every cached solve
+# Of the slowest wave, where the burst's spectrum has fallen to half. S0 costs less, and the verdict rests on it.
+_RADIANS_AN_ELEMENT = {"S0": 3.5, "A0": 3.8}
 
 Growth = tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
-    """One plate, with any number of places for its two discs.
+class Cracks:
+    """Crack lines on one mesh. A growth is a sequence of states: a length for each line, of which none shrinks."""
 
-    Each of `growths` is a sequence of states. A state gives a length for each of `lines`, and none may shrink.
+    lines: tuple[CrackLine, ...] = ()
+    growths: tuple[Growth, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One plate, with any number of places for its two discs and of ways to crack.
+
     `contact` damps the plate's sides (0 is free, 1 absorbs). `density` refines the mesh.
     """
 
     specimen: Specimen
     actuators: tuple[Point, ...]
     sensors: tuple[Point, ...]
-    lines: tuple[CrackLine, ...] = ()
-    growths: tuple[Growth, ...] = ()
+    cracks: tuple[Cracks, ...] = (Cracks(),)
     contact: float = 0.0
     density: float = 1.0
 
@@ -40,37 +47,40 @@ class Problem:
 def element_size_mm(specimen: Specimen, mode: Mode) -> float:
     omega, layer = specimen.omega * (1 + 1 / specimen.signal.cycles), specimen.layer
     slowest = float(layer.phase_velocity(mode, omega)) if mode == "A0" else layer.shear**0.5
-    return min(_RADIANS_AN_ELEMENT * slowest / omega, specimen.plate.width_mm / 3, specimen.plate.length_mm / 3)
+    return min(_RADIANS_AN_ELEMENT[mode] * slowest / omega, specimen.plate.width_mm / 3, specimen.plate.length_mm / 3)
 
 
-@lru_cache(maxsize=1)
-def prepare(problem: Problem, mode: Mode) -> tuple[Elements, Dissection]:
+def elements_of(problem: Problem, cracks: Cracks, mode: Mode) -> Elements:
     specimen = problem.specimen
-    triangles = triangulate(specimen, problem.lines, element_size_mm(specimen, mode), problem.density)
-    elements = discretise(specimen, triangles, problem.lines, problem.actuators + problem.sensors)
-    return elements, Dissection(elements, triangles.pitch)
+    triangles = triangulate(specimen, cracks.lines, element_size_mm(specimen, mode), problem.density)
+    return discretise(specimen, triangles, cracks.lines, problem.actuators + problem.sensors)
 
 
 def respond(problem: Problem, mode: Mode, omegas: Complex) -> NDArray[np.complex64]:
-    """Shape (frequency, state, actuator, sensor). State 0 is uncracked; each growth's states follow in turn."""
-    elements, dissection = prepare(problem, mode)
-    layer, fields, actuators = problem.specimen.layer, FIELDS[mode], len(problem.actuators)
+    """Shape (frequency, state, actuator, sensor). State 0 is uncracked; every growth's states follow in turn."""
+    fronts, plans = _plan(problem, mode)
+    layer, actuators = problem.specimen.layer, len(problem.actuators)
     discs = actuators + len(problem.sensors)
-    stages = [_opening(elements, growth, fields) for growth in problem.growths]
     responses = []
     for omega in omegas:
-        stiffness = _one_row_a_disc(
-            condense(dissection, coefficients(layer, mode, omega, problem.contact)), discs, fields
-        )
-        states = [stiffness[-discs:, -discs:]]
-        for opened in stages:
-            order = np.concatenate([*opened, np.arange(len(stiffness) - discs, len(stiffness))])
-            rest = stiffness[order][:, order]
-            for jumps in opened:
-                rest, _ = eliminate(rest, len(jumps))
-                states.append(rest[-discs:, -discs:])
-        responses.append(-coupling(layer, mode, omega) * np.array(states)[:, :actuators, actuators:])
+        condensed = condense(fronts, coefficients(layer, mode, omega, problem.contact))
+        meshes = [_states(condensed[root], stages, discs, FIELDS[mode]) for root, stages in plans]
+        # A crack's effect is taken on its own mesh, so that no difference between meshes passes for a crack.
+        states = np.concatenate([meshes[0], *(meshes[0][0] + (other[1:] - other[0]) for other in meshes[1:])])
+        responses.append(-coupling(layer, mode, omega) * states[:, :actuators, actuators:])
     return np.array(responses, np.complex64)
+
+
+@lru_cache(maxsize=1)
+def _plan(problem: Problem, mode: Mode) -> tuple[Fronts, list[tuple[bytes, list[list[Indices]]]]]:
+    """All meshes' fronts, which they share away from the cracks; and each mesh's root and stages of opening."""
+    fronts: Fronts = {}
+    plans = []
+    for cracks in problem.cracks:
+        elements = elements_of(problem, cracks, mode)
+        stages = [_opening(elements, growth, FIELDS[mode]) for growth in cracks.growths]
+        plans.append((dissect(elements, fronts).front, stages))
+    return fronts, plans
 
 
 def _opening(elements: Elements, growth: Growth, fields: int) -> list[Indices]:
@@ -79,9 +89,16 @@ def _opening(elements: Elements, growth: Growth, fields: int) -> list[Indices]:
     return [np.flatnonzero(np.repeat(newly, fields)) for newly in np.diff(free, axis=0, prepend=False)]
 
 
-def _one_row_a_disc(stiffness: Matrix, discs: int, fields: int) -> Matrix:
-    """Adds each disc's pull along x to its pull along y."""
+def _states(stiffness: Matrix, stages: list[list[Indices]], discs: int, fields: int) -> Matrix:
+    """What is left on the discs with every crack shut, and after each stage of each growth."""
     jumps = len(stiffness) - discs * fields
-    for _ in range(2):
+    for _ in ("rows", "columns"):  # a disc pulls along x and y at once
         stiffness = np.vstack([stiffness[:jumps], stiffness[jumps::fields] + stiffness[jumps + 1 :: fields]]).T
-    return stiffness
+    states = [stiffness[jumps:, jumps:]]
+    for growth in stages:
+        order = np.concatenate([*growth, jumps + np.arange(discs)])
+        rest = stiffness[order][:, order]
+        for freed in growth:
+            rest, _ = eliminate(rest, len(freed))
+            states.append(rest[-discs:, -discs:])
+    return np.array(states)
