@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.errors import InputError
-from edge.files.recording import NO_RATE, Recording, Signal
+from edge.files.recording import GIVE_TIME_UNIT, NO_RATE, Recording, Signal
 from edge.files.source import check_file, check_values
 from edge.files.timebase import Timebase, find_timebase, resample
 from edge.files.trace import Axis, Reader, Trace
@@ -15,6 +15,7 @@ from edge.files.units import find_unit, split_unit
 
 # Imported when first needed: their libraries are slow to load. Any other file is taken as text.
 _KINDS = {".npy": "arrays", ".npz": "arrays", ".mat": "matlab", ".tdms": "tdms", ".xlsx": "workbook"}
+SLOWEST_ULTRASOUND_HZ = 1e5
 SUFFIXES = (*_KINDS, ".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm", ".rpt")
 
 
@@ -37,7 +38,12 @@ def read_recording(file: str | Path, *, sample_rate_hz: float | None = None, tim
         ):
             name, signal = _signal(file, trace, grid, seconds)
             signals[_unused(name, signals)] = signal
-    return Recording(file, signals, _notes(signals, any(grid and grid.uneven for grid, _ in grids.values())))
+    first = traces[0].axis
+    assumed = first.times is not None and not (
+        first.counted or first.unit or first.interval_s or time_unit or sample_rate_hz
+    )
+    resampled = any(grid and grid.uneven for grid, _ in grids.values())
+    return Recording(file, signals, _notes(signals, resampled, assumed), assumed)
 
 
 def _grid(file: Path, axis: Axis, rate_hz: float | None, time_unit: str | None) -> tuple[Timebase | None, float]:
@@ -56,8 +62,7 @@ def _grid(file: Path, axis: Axis, rate_hz: float | None, time_unit: str | None) 
         unit = find_unit(spelling)
         if not unit or unit.base != "s":
             raise InputError(
-                f"{file}: {spelling!r} is not a unit of time. Export a waveform against time, or give s, ms, us or ns "
-                "with --time-unit or in a manifest's time_unit column."
+                f"{file}: {spelling!r} is not a unit of time. Export a waveform against time, or {GIVE_TIME_UNIT}"
             )
         seconds, stated_s = unit.scale, interval_s or given_s
         grid = find_timebase(file, axis, axis.times, stated_s / seconds if stated_s else None)
@@ -75,8 +80,8 @@ def _grid(file: Path, axis: Axis, rate_hz: float | None, time_unit: str | None) 
 
 def _shared(grids: list[tuple[Timebase | None, float]], traces: list[Trace]) -> list[tuple[Timebase | None, float]]:
     """A solver's curves, each with its own steps, go on one grid."""
-    own = {grid for grid, _ in grids if grid}
-    if len(own) < 2 or not all(trace.axis.solver for trace in traces):
+    own = {grid for grid, _ in grids if grid} if traces[0].axis.solver else set()
+    if len(own) < 2:
         return grids
     shared = Timebase(min(grid.step for grid in own), min(grid.start for grid in own), uneven=True)
     return [(shared, seconds) for _, seconds in grids]
@@ -119,9 +124,11 @@ def _unused(name: str, taken: dict[str, Signal]) -> str:
     return next(each for count in range(2, len(taken) + 2) if (each := f"{name} #{count}") not in taken)
 
 
-def _notes(signals: dict[str, Signal], resampled: bool) -> tuple[str, ...]:
+def _notes(signals: dict[str, Signal], resampled: bool, seconds_assumed: bool) -> tuple[str, ...]:
     first = next(iter(signals.values()))
     notes = [NO_RATE] if first.sample_rate_hz is None else []
+    if seconds_assumed and (first.sample_rate_hz or 0) < SLOWEST_ULTRASOUND_HZ:
+        notes.append(f"the time column names no unit, and is read in seconds. If that is wrong, {GIVE_TIME_UNIT}")
     if resampled:
         notes.append("the time steps are uneven, so the channels were resampled.")
     for name, signal in signals.items():

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import InputError
-from edge.files.captures import read_recording
+from edge.files.captures import SLOWEST_ULTRASOUND_HZ, read_recording
 from edge.files.locations import existing, locate
-from edge.files.recording import Recording
+from edge.files.recording import GIVE_TIME_UNIT, Recording
 from edge.files.table import Column, Table, read_table
 from edge.files.units import name_key
 from edge.judging.observation import Inspection
@@ -78,6 +78,8 @@ class Entry(NamedTuple):
         for row in self.rows:
             recording = read(existing(Path(row.file)), sample_rate_hz=row.sample_rate_hz, time_unit=row.time_unit)
             captures.append(recording.capture(row.channel, row.drive))
+            if recording.seconds_assumed and captures[-1].sample_rate_hz < SLOWEST_ULTRASOUND_HZ:
+                raise InputError(f"{row.file}: the time column names no unit, and is not in seconds: {GIVE_TIME_UNIT}")
         return Inspection(captures, self.temperature_c)
 
 

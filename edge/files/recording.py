@@ -12,6 +12,7 @@ from edge.files.units import name_key, split_unit
 from firmware_bridge.capture import Capture
 
 NO_RATE = "the file states no sample rate. Give it with --sample-rate, or in a manifest's sample_rate_hz column."
+GIVE_TIME_UNIT = "give s, ms, us or ns with --time-unit, or in a manifest's time_unit column."
 
 
 class Signal(NamedTuple):
@@ -27,11 +28,15 @@ class Signal(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Recording:
-    """The channels in file order, without time, and with any voltage in volts. `notes` are for the user."""
+    """The channels in file order, without time, and with any voltage in volts. `notes` are for the user.
+
+    With `seconds_assumed`, the time column names no unit.
+    """
 
     file: Path
     signals: dict[str, Signal]
     notes: tuple[str, ...] = ()
+    seconds_assumed: bool = False
 
     @property
     def channels(self) -> dict[str, Values]:

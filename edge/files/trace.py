@@ -1,5 +1,6 @@
 """What every kind of capture file comes down to, before units and time are settled."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,10 +30,11 @@ _TIME_NAMES = {
     "時間",
 }
 _INDEX_NAMES = {"", "index", "idx", "i", "n", "no", "nr", "sample", "samples", "sequence", "point", "points", "row"}
+_CHANNEL = re.compile(r"(ch|channel)\w\d?")
 _INDEX_NAMES |= {"sampleno", "samplenumber", "sampleindex", "unnamed0"}
 
 
-def _sample_place(row: int) -> str:
+def sample_place(row: int) -> str:
     return f"sample {row + 1}"
 
 
@@ -49,7 +51,7 @@ class Axis:
     start_s: float = 0.0
     counted: bool = False
     solver: bool = False
-    place: Callable[[int], str] = _sample_place
+    place: Callable[[int], str] = sample_place
 
 
 class Trace(NamedTuple):
@@ -80,7 +82,7 @@ def from_columns(
         key = name_key(split_unit(name)[0])
         unit = unit or split_unit(name)[1] or (name if _is_seconds(name) else None)
         timed = is_time_name(name) or _is_seconds(unit)
-        if len(columns) == 1 or not (timed or index == 0):
+        if len(columns) == 1 or not (timed or (index == 0 and not _CHANNEL.fullmatch(key))):
             continue
         counts = _counts(column) and not _is_seconds(unit)
         if counts and not timed and any(map(is_time_name, names[1:])):

@@ -15,9 +15,9 @@ _PIECE = 1 << 18  # characters parsed at a time, which bounds the memory and wha
 
 
 class Block(NamedTuple):
-    """`place` gives the line of a row."""
+    """`columns` has shape (columns, rows), and `place` gives the line of a row."""
 
-    columns: list[Values]
+    columns: Values
     place: Callable[[int], str]
 
 
@@ -32,6 +32,9 @@ def read_block(file: Path, text: str, first_line: int, separator: str, wanted: S
         count = piece.count("\n") + 1
         part = _regular(piece, separator, wanted, width, count)
         numbered: Sequence[int] = range(first_line, first_line + count)
+        if part is None and len(wanted) == 1 and 4 * piece.count("\n\n") < count:
+            # Among bare values a blank line is an empty cell, unless every other line is one.
+            piece = "\n".join(line if line.strip(' \t,;"') else "-" for line in piece.split("\n"))
         if part is None:
             part, numbered = _cell_by_cell(file, piece, first_line, separator, wanted, width)
         parts.append(part)
@@ -45,7 +48,7 @@ def read_block(file: Path, text: str, first_line: int, separator: str, wanted: S
             row -= len(numbered)
         return "the end"
 
-    return Block([np.concatenate([part[:, index] for part in parts]) for index in range(len(wanted))], place)
+    return Block(np.ascontiguousarray(np.concatenate(parts).T), place)
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -11,13 +11,16 @@ from edge.files.cells import SPACES, is_missing, split_line, to_number
 from edge.files.kinds.block import read_block
 from edge.files.kinds.preamble import is_timing_name, stated_axis, statements
 from edge.files.source import check_values
-from edge.files.trace import Trace, from_columns
+from edge.files.trace import Trace, from_columns, sample_place
 from edge.files.units import find_unit, name_key
 
 _MOST_PREAMBLE_LINES = 2000
 _SAMPLED_LINES = 8
 _COMMA_NUMBER = re.compile(r"\s*[-+]?\d+(,\d+)?([eE][-+]?\d+)?\s*")
 _NO_INTEGER = re.compile(r"^\s*-0,|,0\d|,\d+[eE]")
+_WORD = re.compile(r"[^\W\d]")
+_NOT_A_NUMBER = re.compile(r"(?i)#[a-z][\w/]*[!?]?|[-+]?(inf|infinity|∞)")
+_RIGOL_NAME = re.compile(r"(CH\d)(m?V)")
 _BRACKETS = "()[] "
 
 
@@ -27,6 +30,7 @@ class Shape(NamedTuple):
     separator: str
     numeric: list[int]
     width: int
+    labelled: bool = False  # each row starts with a word
 
 
 def read_delimited(file: Path, text: str) -> list[Trace]:
@@ -39,14 +43,17 @@ def read_delimited(file: Path, text: str) -> list[Trace]:
         names, units, wanted = _beside(text[start : start + 20_000], shape, facts)
     else:
         names, units, wanted = _headings(file, above, first, shape, facts)
-    check_values(file, 0, len(wanted))
     width = max(shape.width, len(first), wanted[-1] + 1)
     columns, place = read_block(file, text[start:end], len(above) + 1, shape.separator, wanted, width)
+    if len(columns) > max(len(columns[0]), 32) and len(columns[0]) <= 16 and not any(names):  # a record on each row
+        columns, place = columns.T, sample_place
+        names, units = [""] * len(columns), [None] * len(columns)
+    check_values(file, 0, len(columns))
 
     by_key = {name_key(name): values for name, values in facts.items()}
     time_unit = next((by_key[key][0] for key in ("horizontalunits", "hunit", "xunits") if key in by_key), None)
     stated = stated_axis({name: values[0] for name, values in facts.items()})
-    traces = from_columns(names, units, columns, replace(stated, unit=time_unit, place=place))
+    traces = from_columns(names, units, list(columns), replace(stated, unit=time_unit, place=place))
     vertical = next((by_key[key] for key in ("verticalunits", "vunit", "yunits") if key in by_key), [])
     vertical = [unit for unit in vertical if unit and name_key(unit) != "verticalunits"]
     if len(vertical) == len(traces):
@@ -91,7 +98,7 @@ def _shape(file: Path, text: str, end: int) -> Shape:
         raise InputError(
             f"{file}: no rows of numbers were found at its end. Export the waveform as CSV, a sample a row."
         )
-    return Shape(separator, numeric, Counter(map(len, rows)).most_common(1)[0][0])
+    return Shape(separator, numeric, Counter(map(len, rows)).most_common(1)[0][0], bool(_WORD.match(rows[0][0])))
 
 
 def _has_decimal_commas(file: Path, text: str, lines: list[str]) -> bool:
@@ -135,8 +142,8 @@ def _is_row(line: str, shape: Shape) -> bool:
     if shape.separator == SPACES and len(row) > shape.width:
         return False
     if to_number(cells[0]) is not None:
-        return shape.numeric[0] == 0 or row[0] == "Record Length" or not re.match(r"[^\W\d]", row[0])
-    gap = is_missing(cells[0]) or re.fullmatch(r"(?i)#[\w/]+[!?]?|[-+]?(inf|infinity|∞)", cells[0])
+        return shape.labelled or row[0] == "Record Length" or is_missing(row[0]) or not _WORD.match(row[0])
+    gap = is_missing(cells[0]) or _NOT_A_NUMBER.fullmatch(cells[0])
     if len(cells) == 1:
         return bool(gap) and cells[0].strip("-") != ""
     return bool(gap and cells[0]) and any(to_number(cell) is not None for cell in cells)
@@ -145,7 +152,7 @@ def _is_row(line: str, shape: Shape) -> bool:
 def _is_heading(line: str, shape: Shape) -> bool:
     row = split_line(line, shape.separator)
     return len(row) > shape.numeric[-1] and all(
-        re.match(r"[^\W\d]", row[index]) and not is_missing(row[index]) for index in shape.numeric
+        _WORD.match(row[index]) and not is_missing(row[index]) for index in shape.numeric
     )
 
 
@@ -162,6 +169,11 @@ def _headings(
     names = rows[-1] if rows else []
     if len(names) > 1 and is_timing_name(names[0]) and to_number(names[1]) is not None:
         names = []
+    names = ["", *facts["TraceName"]] if "TraceName" in facts else names  # Yokogawa
+    if not units and any(map(_RIGOL_NAME.fullmatch, names)):
+        names = [_RIGOL_NAME.sub(r"\1 (\2)", name) for name in names]
+    if (stated := next((at for at, name in enumerate(names) if "=" in name), 0)) > shape.numeric[-1]:
+        names = names[:stated]
     for name, value in zip(names, units, strict=False):  # Rigol's Start and Increment
         if is_timing_name(name):
             facts[name] = [value]

@@ -10,13 +10,14 @@ from edge.files.units import find_unit, name_key, split_unit
 _INTERVAL = (
     *("sampleinterval", "samplinginterval", "sampleperiod", "samplingperiod", "increment", "xincrement", "xincr"),
     *("xinc", "deltax", "deltat", "dt", "tinterval", "timeinterval", "timestep", "timeincrement", "hresolution"),
-    *("signalresolution", "wfincrement", "interval", "xdelta"),
+    *("signalresolution", "wfincrement", "interval", "xdelta", "tinc"),
 )
 _RATE = ("samplerate", "samplingrate", "samplingfrequency", "samplefrequency", "samplingfreq", "fs", "srate", "rate")
-_START = ("start", "tstart", "starttime", "xstart", "xorigin", "xorg", "xzero", "x0", "t0", "hoffset", "wfstartoffset")
+_START = ("xorg", "xorigin", "start", "tstart", "starttime", "xstart", "xzero", "x0", "t0", "hoffset", "wfstartoffset")
 _KEYS = {*_INTERVAL, *_RATE, *_START}
 _STATEMENT = re.compile(r"[#%;/\s\"]*([^\W\d][^:=,;\t\"]{0,60}?)\"?\s*[:=,;\t][:=,;\t\s\"]*(.*)")
-_QUANTITY = re.compile(r"(?:CH\d:)?\s*([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(\S*)")
+_ASSIGNMENT = re.compile(r"\b(\w+) *=([^,;\t=]+)(?=[,;\t]|$)")
+_QUANTITY = re.compile(r"(?:CH\d:)?\s*([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(\S*)(?: CH\d:.*)?")
 
 
 def is_timing_name(name: str) -> bool:
@@ -30,6 +31,8 @@ def statements(lines: Iterable[str], separator: str) -> dict[str, list[str]]:
         if match := _STATEMENT.match(line):
             values = re.split("[,;\t]" if separator == "," or "." in match[2] else "[;\t]", match[2])
             found[match[1].strip()] = [value.strip(' "') for value in values]
+        if "=" in line:
+            found |= {name: [value.strip()] for name, value in _ASSIGNMENT.findall(line[:2000])}
     return found
 
 

@@ -1,0 +1,116 @@
+import random
+
+import numpy as np
+import openpyxl
+import pytest
+
+from edge.errors import InputError
+from edge.files.table import Column, read_table
+
+COLUMNS = [
+    Column("natural_frequency_hz", "Hz", ("frequency",), required=True),
+    Column("temperature_c", "C"),
+    Column("cycles", "cycles", whole=True),
+    Column("name"),
+]
+EXPECTED = {"natural_frequency_hz": [40.5, 1234.5], "temperature_c": [-10, 100], "cycles": [500, 62_500]}
+TYPED = [
+    "natural_frequency_hz,temperature_c,cycles\n40.5,-10,500\n1234.5,100,62500",
+    "Beams\n\nNatural Frequency (Hz) , TEMPERATURE [°C],Cycles\r\n40.5,-10,500\r\n,,\r\n1234.5,100,6.25e4\r\n,,\r\n",
+    "sep=;\nCycles;Frequency / kHz;Temperature (°F)\n500;0,0405;14\n62.500;1,2345;212\n",
+    "frequency;temperature;cycles\nHz;K;-\n40,5;263,15;500\n1.234,5;373,15;62\u00a0500\nTotal;636,3;63000\n",
+    'frequency,temperature,cycles\n40.5 Hz,\u221210 °C,500\n"1,234.5 Hz",100 °C,"62,500"\n',
+    "```\nNaturalFrequencyHz\tother\tTemperature in C\tcycles\n40.5\tx\t-10\t500.0\n1234.5\t\t100\t62500.0\n```\n",
+    "\ufeff# frequency_hz,temperature_c,cycles\r40.5,-10,500\r1234.5,100,62500\r",
+]
+
+
+@pytest.mark.parametrize("text", TYPED)
+def test_a_table_as_people_type_it_gives_the_clean_numbers(saved, text):
+    table = read_table(saved(text), COLUMNS)
+    for name, expected in EXPECTED.items():
+        np.testing.assert_allclose(table.numbers(name), expected, atol=1e-9)
+
+
+def test_a_windows_code_page_spoils_no_unit_and_is_named_where_it_spoils_text(saved):
+    table = read_table(saved("frequency (Hz),Temperature (°C),name\n1,20,Probe ä\n".encode("cp1252")), COLUMNS)
+    assert table.numbers("temperature_c").tolist() == [20]
+    with pytest.raises(InputError, match="line 2: name is not UTF-8"):
+        table.texts("name")
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["notes"])
+    sheet = book.create_sheet("Data")
+    for row in [["Title"], [], ["Name", "Frequency (Hz)", "Cycles"], [7, 1.234, 500], [], [None, "2.5", None]]:
+        sheet.append(row)
+    sheet.merge_cells("A4:A6")
+    sheet["B5"] = 3
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx", COLUMNS)
+    assert table.texts("name") == ["7", "7", "7"]
+    assert table.numbers("natural_frequency_hz").tolist() == [1.234, 3, 2.5]
+    assert table.place(2).endswith("t.xlsx, sheet Data, row 6")
+
+
+def test_what_is_empty_or_absent_is_nan_and_a_missing_unit_is_noted(saved):
+    table = read_table(saved("frequency,cycles\n1,n/a\n2,\n"), COLUMNS)
+    assert np.isnan([table.numbers("cycles"), table.numbers("temperature_c")]).all()
+    assert "temperature_c" not in table
+    assert "'frequency' has no unit" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "temperature_c,freq0\n1,2\n",
+            "line 1: no column is named natural_frequency_hz; the header has 'temperature_c'",
+        ),
+        ("frequency,frequency\n1,2\n", "two columns could be"),
+        ("frequency\n", "no rows"),
+        ("frequency\n1\n\nabout 3\n", "line 4: natural_frequency_hz 'about 3' is not a number"),
+        ("frequency\n1\ninf\n", "line 3: .* is not a number"),
+        ("frequency;name\n1,234;a\n", "line 2: .* decimal or a thousands mark"),
+        ("frequency,cycles\n1,62.500\n", "line 2: .* decimal or a thousands mark"),
+        ("frequency (rpm)\n1\n", "column 1: natural_frequency_hz is given in 'rpm'"),
+        ("frequency\n3 mm\n", "line 2: natural_frequency_hz is given in 'mm'"),
+        ("frequency,cycles\n1,50k\n", "line 2: cycles is given in 'k'"),
+        ("frequency,cycles\n40,5,100\n", "line 2: this row has more cells"),
+        ('frequency,name\n1,"a\n2,b\n3,c\n', "line 2: a quotation mark is not closed"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        table = read_table(saved(text), COLUMNS)
+        table.numbers("natural_frequency_hz"), table.numbers("cycles")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_numbers_in_any_locale_read_back(saved, seed):
+    draw = random.Random(seed)
+    thousands, point = draw.choice([("", "."), (",", "."), (".", ","), (" ", ","), ("'", "."), ("", ",")])
+    values = [round(draw.uniform(-1, 1) * 10 ** draw.randint(0, 7), 2) for _ in range(30)]
+    counts = [draw.randrange(10 ** draw.randint(1, 8)) for _ in values]
+    marks = str.maketrans({",": thousands, ".": point})
+    lines = [f"{value:,.2f};{count:,}".translate(marks) for value, count in zip(values, counts, strict=True)]
+    table = read_table(saved("\n".join(["frequency;cycles", *lines])), COLUMNS)
+    assert (table.numbers("natural_frequency_hz").tolist(), table.numbers("cycles").tolist()) == (values, counts)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_damage_gives_a_message_or_a_table_and_never_a_crash(saved, seed):
+    draw = random.Random(seed)
+    for text in TYPED:
+        damaged = bytearray(text.encode())
+        for _ in range(draw.randint(1, 5)):
+            at = draw.randrange(len(damaged))
+            damaged[at : at + draw.choice([0, 1, 9])] = draw.choice(
+                [b",", b"\n", b'"', b"\xff", b"e999", b";", b".", b"\0"]
+            )
+        try:
+            table = read_table(saved(bytes(damaged)), COLUMNS)
+            assert {len(table.numbers(name)) for name in EXPECTED} == {len(table.texts("name")), len(table)}
+        except InputError as error:
+            assert "file.csv" in str(error)
