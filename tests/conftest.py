@@ -1,7 +1,13 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from edge.models.bundle import load_bundle
+from firmware_bridge.capture import Capture
+from firmware_bridge.emulator.sensing import Sensing, sense
+from firmware_bridge.emulator.waveforms import WaveformTable
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +17,29 @@ def data():
     if not folder:
         pytest.skip("CRACKWATCH_DATA does not name the folder of public measurements")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def centre_hole():
+    return load_bundle("centre-hole")
+
+
+@pytest.fixture(scope="session")
+def unseen_tables():
+    """The emulator's specimens, which no shipped bundle was trained on."""
+    folder = Path(__file__).parents[1] / "firmware_bridge/emulator/specimens"
+    return [WaveformTable.load(file) for file in sorted(folder.glob("*.npz"))]
+
+
+@pytest.fixture
+def sensed(unseen_tables):
+    """Makes a capture of an unseen specimen: `sensed(near_mm, far_mm, **fields_of_sensing)`."""
+    rng = np.random.default_rng(0)
+
+    def capture(near_mm=0.0, far_mm=0.0, *, table=0, rate_hz=10e6, **sensing):
+        state = Sensing(**{"crosstalk_v": 0.08, "noise_v": 1e-3} | sensing)
+        samples = round(400e-6 * rate_hz)
+        volts = sense(unseen_tables[table], rng, rate_hz, samples, near_mm=near_mm, far_mm=far_mm, sensing=state)
+        return Capture(volts[0], rate_hz)
+
+    return capture

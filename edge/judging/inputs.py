@@ -19,9 +19,9 @@ def changes(
 ) -> NDArray[np.complex64]:
     """Four changes for each signal, shape (n, 4, points + 1).
 
-    They are: packet from baseline, reference from baseline, packet from reference, and the part of the first that is not
-    along the second, which a reverting rise leaves small. Each is the relative change of shape at every point of the
-    window (real: amplitude; imaginary: phase), then the direct packet's log amplitude plus i times its phase.
+    They are: packet from baseline, reference from baseline, packet from reference, and the part of the first that is
+    not along the second, which a reverting rise leaves small. Each is the relative change of shape at every point of
+    the window (real: amplitude; imaginary: phase), then the direct packet's log amplitude plus i times its phase.
     """
     points, direct = setup.points, setup.preparation.direct_points
     first = _constants(baseline.signal[:points].tobytes(), direct)

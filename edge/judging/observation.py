@@ -65,7 +65,7 @@ def open_path(
         preparation, frequency_hz
     ):
         return found
-    signal = signals.mean(axis=0)
+    signal = _merged(signals)
     usual = Reading(None, *np.mean([reading[1:-1] for reading in readings], axis=0).tolist())
     baseline = Baseline(layout, signal, usual, _temperature(inspection), cracked or bool(crack_mm), crack_mm)
     return PathState(baseline, start_tracker(signal, preparation.direct_points))
@@ -92,7 +92,7 @@ def observe(setup: Setup, state: PathState, inspections: Sequence[Inspection]) -
             found = found or quality.capture_fault(reading, layout, usual)
         if not found and end > start + 1:
             found = quality.repeats_fault(signals[start:end], preparation, usual.direct_v)
-            signals[start] = signals[start:end].mean(axis=0)
+            signals[start] = _merged(signals[start:end])
         faults.append(found)
         if not found:
             noise_v = max(reading.noise_v for reading in readings[start:end])
@@ -107,6 +107,12 @@ def observe(setup: Setup, state: PathState, inspections: Sequence[Inspection]) -
     change = changes(setup, baseline, signals, references)
     inputs = network_inputs(setup, baseline, signals, change, circumstances)
     return PathState(baseline, tracker, state.beyond), Observed(faults, inputs, change, signals, references, noises_v)
+
+
+def _merged(repeats: NDArray[np.complex64]) -> NDArray[np.complex64]:
+    """The repeats' mean, at their mean size: what a slip of phase between them cancels is no loss."""
+    mean = repeats.mean(axis=0)
+    return mean * (np.linalg.norm(repeats, axis=1).mean() / (np.linalg.norm(mean) + np.float32(1e-30)))
 
 
 def _temperature(inspection: Inspection) -> float | None:

@@ -52,10 +52,10 @@ def capture_fault(reading: Reading, layout: Layout, usual: Reading) -> Call | No
 
 
 def repeats_fault(signals: NDArray[np.complex64], preparation: Preparation, direct_v: float) -> Call | None:
-    """Repeats of one inspection may differ in gain, but not in shape."""
+    """Repeats of one inspection may differ in gain, but not in phase or shape."""
     packets = signals[:, : preparation.direct_points]
     mean = packets.mean(axis=0)
-    fitted = np.outer(packets @ mean.conj() / (np.vdot(mean, mean) + 1e-30), mean)
+    fitted = np.outer(np.abs(packets @ mean.conj()) / (np.vdot(mean, mean) + 1e-30), mean)
     spread = float(np.sqrt(np.mean(np.abs(packets - fitted) ** 2))) / max(direct_v, float(np.abs(mean).mean()))
     return fault("noise", f"the repeats differ by {spread:.0%}") if spread > _MOST_DISAGREEMENT else None
 

@@ -17,7 +17,7 @@ def test_inputs(channels: int, points: int) -> NDArray[np.float32]:
 
 
 class Network:
-    """Takes (n, channels, points) to (n, 4): the logit of a crack, and the 5, 50 and 95 % points of its length in mm."""
+    """Takes (n, channels, points) to (n, 4): the logit of a crack, and its length's 5, 50 and 95 % points in mm."""
 
     def __init__(self, model: bytes, source: str) -> None:
         runtime = _onnxruntime()

@@ -26,7 +26,9 @@ class Layout(NamedTuple):
     """Where a path's burst and packet are.
 
     Time zero comes from a marker, the burst as the drive channel or the crosstalk shows it, or else from the capture's
-    own axis. "trigger" is crosstalk that the axis stands in for if it fades. `marker_v` and `marker_rad` are the marker's height and carrier phase at the baseline.
+    own axis. "trigger" is crosstalk that the axis stands in for if it fades.
+
+    `marker_v` and `marker_rad` are the marker's height and carrier phase at the baseline.
     """
 
     timing: Timing

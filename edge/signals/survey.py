@@ -52,23 +52,26 @@ def _crosstalk(
     late_s, period_s = marker.start_s - trigger_s, 1 / preparation.burst.frequency_hz
     if abs(late_s) < period_s:
         return marker if marker.height_v > _SHARP_CROSSTALK * noise_v else None
-    # Without crosstalk the first burst is the Lamb wave itself, which has begun just when the trigger says it should.
-    expected = np.array([0.6 * preparation.arrival_s, preparation.arrival_s + preparation.burst.duration_s / 2])
-    before, during = np.abs(spectra[0] @ band.sampler(trigger_s + expected))
-    if late_s > 0.7 * preparation.arrival_s and during > max(5 * noise_v, 3 * before):
-        gap_s = (preparation.burst.duration_s + preparation.arrival_s) / 2
-        gap = np.abs(spectra[0] @ band.sampler(marker.start_s + gap_s + np.array([-0.5, 0]) * period_s))
-        if gap.max() > 0.1 * marker.height_v:
-            return None
-    return marker
+    # Without crosstalk the first burst is the Lamb wave itself, which is under way just when the trigger says it
+    # should be. Crosstalk after a pre-trigger of that very length is told by the silence and arrival that follow it.
+    arrival_s, duration_s = preparation.arrival_s, preparation.burst.duration_s
+    probes_s = np.array([0.6 * arrival_s, arrival_s + duration_s / 2, (duration_s + arrival_s - period_s / 2) / 2])
+    before, during, _ = np.abs(spectra[0] @ band.sampler(trigger_s + probes_s))
+    _, arrival, gap = np.abs(spectra[0] @ band.sampler(marker.start_s + probes_s))
+    on_time = late_s > 0.7 * arrival_s and during > max(5 * noise_v, 3 * before, 0.1 * marker.height_v)
+    like_crosstalk = gap < 0.05 * marker.height_v and arrival > max(5 * gap, 5 * noise_v, 0.05 * marker.height_v)
+    return None if on_time and not like_crosstalk else marker
 
 
 def _first_arrival(preparation: Preparation, band: Band, spectrum: NDArray[np.complex64], zero_s: float) -> float:
     """When the first packet starts, which is seldom the largest."""
     duration_s, expected_s = preparation.burst.duration_s, preparation.arrival_s
-    time_s = np.linspace(max(0.7 * expected_s, min(duration_s, expected_s)), 1.05 * expected_s + 0.6 * duration_s, 128)
+    earliest_s = max(0.7 * expected_s, min(duration_s, expected_s))
+    time_s = np.linspace(earliest_s, 1.05 * expected_s + 0.6 * duration_s, 128)
     envelope = np.abs(spectrum @ band.sampler(zero_s + time_s))
+    calmest = int(envelope[time_s <= expected_s].argmin())  # before it is the crosstalk's tail
+    time_s, envelope = time_s[calmest:], envelope[calmest:]
     crest = int(np.argmax(envelope >= 0.8 * envelope.max()))
     below = np.flatnonzero(envelope[: crest + 1] < 0.25 * envelope.max())
     # A Hanning burst reaches a quarter of its height after a sixth of its duration.
-    return float(time_s[below[-1] if len(below) else 0]) - duration_s / 6
+    return float(time_s[below[-1]] - duration_s / 6 if len(below) else min(time_s[0], expected_s))

@@ -46,7 +46,7 @@ def play(
 
 
 def random_course(table: WaveformTable, rng: np.random.Generator, mismatch: float) -> Course:
-    """A test under conditions wider than any one lab's. `mismatch` is the share whose crack departs from the simulated."""
+    """A test under conditions wider than any one lab's. In the share `mismatch`, the crack is not as simulated."""
     count = int(_log_uniform(rng, 6, 48))
     progress = np.concatenate([[0], np.sort(rng.random(count))])
     conditions = _random_conditions(rng)

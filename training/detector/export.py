@@ -20,7 +20,7 @@ TOLERANCE = 1e-5
 
 
 def export(detector: Detector, setup: Setup, examples: NDArray[np.float32], folder: Path, **card: Any) -> Bundle:
-    """Write the bundle, once ONNX Runtime is shown to agree with PyTorch on the examples. `card` has its other fields."""
+    """Write the bundle, once ONNX Runtime agrees with PyTorch on the examples. `card` has its other fields."""
     model = _to_onnx(detector, examples)
     expected = detector.outputs(torch.from_numpy(examples)).numpy()
     error = np.abs(Network(model, "the exported network")(examples) - expected) / np.maximum(np.abs(expected), 1)

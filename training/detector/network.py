@@ -10,7 +10,7 @@ _MM = 4.0  # lengths leave the last layer in units of this
 
 
 class Detector(nn.Module):
-    """Extractor and predictor: (n, channels, points) to the logit of a crack and three quantiles of its length in mm."""
+    """Extractor and predictor: (n, channels, points) to a crack's logit and three quantiles of its length in mm."""
 
     def __init__(self, channels: int, points: int) -> None:
         super().__init__()

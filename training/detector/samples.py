@@ -25,7 +25,7 @@ class Course(NamedTuple):
 
 
 class Samples(NamedTuple):
-    """A row for each inspection that passed the quality checks. `change` is log amplitude + i phase, from the reference."""
+    """A row for each inspection that was no fault. `change` is log amplitude + i phase, from the reference."""
 
     inputs: NDArray[np.float32]
     crack_mm: NDArray[np.float32]

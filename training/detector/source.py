@@ -57,7 +57,7 @@ def simulated_split(specimen: Specimen, setup: Setup, solves: int = SOLVES) -> S
 
 
 def split(families: Sequence[Sequence[WaveformTable]]) -> Split:
-    """A fifth of the families is held out, and the last of the rest is the target. A single one has to serve for all."""
+    """A fifth of the families is held out, and the last of the rest is the target. A single one serves for all."""
     kept = max(len(families) * 4 // 5, 1)
     parts = families[: max(kept - 1, 1)], families[kept - 1 : kept], families[kept:] or families
     return Split(*([table for family in part for table in family] for part in parts))
@@ -78,7 +78,7 @@ def draw_samples(
     samples = samples_of(setup, (random_course(drawn(number), rng, mismatch) for number in range(courses)))
     if samples is None:
         raise InputError(
-            "no simulated record gives a usable baseline. Check that the specimen's burst and path are the records', and "
-            "with crackwatch-train dispersion that S0 arrives after the crosstalk ends."
+            "no simulated record gives a usable baseline. Check that the specimen's burst and path are the records', "
+            "and with crackwatch-train dispersion that S0 arrives after the crosstalk ends."
         )
     return samples
