@@ -1,0 +1,1 @@
+"""Whole tests on the emulated rig, scored against the true crack."""
