@@ -21,6 +21,12 @@ class Specimens:
             specimen,
         )
 
+    def rename_unused(self, name: str, new_name: str) -> None:
+        """For a specimen that has no verdict yet."""
+        self._database.execute("UPDATE specimens SET name = ? WHERE name = ?", (new_name, name))
+        for table in ("progress", "alarms", "logbook", "outbox"):
+            self._database.execute(f"UPDATE {table} SET specimen = ? WHERE specimen = ?", (new_name, name))
+
     def all(self) -> list[Specimen]:
         """Oldest first."""
         return self._database.records(Specimen, "specimens", "ORDER BY rowid")

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 VERSION = 1
-STALE_S = 30.0
+STALE_S = 60.0
 
 
 class Live(NamedTuple):
-    """`time` is when this was written. `stop_mm` is the stop's threshold, and None unless the stop is armed."""
+    """`time` is when this was written by the PC's clock, and `rig_time` by the clock of the records, which in a demo is
+    virtual. `stop_mm` is the stop's threshold, and None unless the stop is armed.
+    """
 
     time: float
     running: bool
@@ -28,6 +30,8 @@ class Live(NamedTuple):
     last_good_at: float | None = None
     stop_mm: float | None = None
     store_error: str | None = None
+    problem: str | None = None
+    rig_time: float | None = None
 
 
 def write_live(file: Path, live: Live) -> None:

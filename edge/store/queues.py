@@ -67,3 +67,10 @@ class Requests:
 
     def answer(self, request_id: int, status: str, answer: str) -> None:
         self._database.execute("UPDATE requests SET status = ?, answer = ? WHERE id = ?", (status, answer, request_id))
+
+    def withdraw(self, request_id: int) -> None:
+        self._database.execute(
+            "UPDATE requests SET status = 'refused', answer = 'withdrawn' "
+            "WHERE id = ? AND status IN ('pending', 'waiting')",
+            [request_id],
+        )

@@ -7,10 +7,10 @@ from edge.judging.call import State
 
 Outcome = Literal["fractured", "run-out", "stopped", "invalid"]
 AlarmKind = Literal[
-    "crack", "stop", "stop_ignored", "fracture", "silence", "unit_lost", "sensor", "no_hold", "disk_low", "store"
+    "crack", "stop", "fracture", "silence", "unit_lost", "sensor", "no_hold", "disk_low", "store", "hook", "software"
 ]
 AlarmStatus = Literal["unacknowledged", "acknowledged", "returned", "closed"]
-LATCHED = frozenset({"crack", "stop", "stop_ignored", "fracture"})
+LATCHED = frozenset({"crack", "stop", "fracture"})
 
 _LAMB_ONLY = ("crack_mm", "crack_mm_low", "crack_mm_high", "log_amplitude")
 _VIBRATION_ONLY = ("depth_mm", "depth_mm_low", "depth_mm_high", "frequency_hz")
@@ -127,6 +127,7 @@ class Alarm(NamedTuple):
     active: bool = True
     acknowledged_at: float | None = None
     closed_at: float | None = None
+    escalated: bool = False
 
     @property
     def latched(self) -> bool:

@@ -40,7 +40,8 @@ CREATE TABLE progress (specimen TEXT PRIMARY KEY, fields TEXT NOT NULL);
 
 CREATE TABLE alarms (
     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, specimen TEXT, path TEXT, message TEXT NOT NULL,
-    raised_at REAL NOT NULL, cycles INTEGER, verdict_id INTEGER, active INTEGER, acknowledged_at REAL, closed_at REAL
+    raised_at REAL NOT NULL, cycles INTEGER, verdict_id INTEGER, active INTEGER, acknowledged_at REAL, closed_at REAL,
+    escalated INTEGER
 );
 CREATE INDEX open_alarms ON alarms (id) WHERE closed_at IS NULL;
 

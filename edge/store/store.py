@@ -11,6 +11,7 @@ from edge.store.campaign import Alarms, Logbook, Setups, Specimens
 from edge.store.database import Database
 from edge.store.disks import on_network
 from edge.store.live import Live, read_live, write_live
+from edge.store.names import RIG_NAME
 from edge.store.queues import Outbox, Requests
 from edge.store.verdicts import Baselines, Verdicts
 
@@ -18,12 +19,16 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 Purpose = Literal["run", "demo", "replay"]
-RIG_NAME = r"\w([\w .-]{0,62}\w)?"
 SUFFIX = ".sqlite"
+_PASSING_S = 1.0  # status and requests hold the lock for a moment
 
 
 class RigBusyError(InputError):
     """Another process decides this rig's state."""
+
+
+class NothingStoredError(InputError):
+    """The rig has no database yet."""
 
 
 class Store:
@@ -52,8 +57,7 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
-        if self._lock:
-            self._lock.release()
+        self.release_lock()
 
     def reopen(self) -> "Store":
         """Another connection, for another thread."""
@@ -67,11 +71,11 @@ class Store:
         """Rows as tuples. The writer waits meanwhile, so keep a query to some milliseconds."""
         return self.database.query(sql, arguments)
 
-    def take_lock(self) -> None:
+    def take_lock(self, patience_s: float = 0.0) -> None:
         """Become the one that decides this rig's state, until `close` or the end of the process."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.database.file.with_suffix(".lock"), timeout=0, thread_local=False)
+        lock = FileLock(self.database.file.with_suffix(".lock"), timeout=patience_s, thread_local=False)
         try:
             lock.acquire()
         except Timeout as error:
@@ -81,6 +85,22 @@ class Store:
         except OSError as error:
             raise InputError(f"{lock.lock_file}: {error.strerror}. Give this user the right to write there.") from error
         self._lock = lock
+
+    def release_lock(self) -> None:
+        if self._lock:
+            self._lock.release()
+            self._lock = None
+
+    def is_locked(self) -> bool:
+        """Whether a process holds the rig's lock, as far as this user is allowed to find out."""
+        if self._lock:
+            return True
+        try:
+            self.take_lock()
+        except InputError:
+            return True
+        self.release_lock()
+        return False
 
     def live(self) -> Live | None:
         """What the monitor last said about itself, which may be stale."""
@@ -100,7 +120,7 @@ def rigs_in(folder: Path) -> list[str]:
 def open_store(folder: Path, rig: str) -> Store:
     """A rig's existing database, to read it, deliver from it or add a request."""
     if rig not in _rigs(folder):
-        raise InputError(f"{folder}: nothing is stored for rig {rig}. Start with crackwatch specimen start.")
+        raise NothingStoredError(f"{folder}: nothing is stored for rig {rig}. Start with crackwatch run.")
     return Store(Database(folder / f"{rig}{SUFFIX}"))
 
 
@@ -126,7 +146,7 @@ def create_store(folder: Path, rig: str, purpose: Purpose = "run", *, lock: bool
             database.lay_out(rig, purpose)
         store = Store(database)
         if lock:
-            store.take_lock()
+            store.take_lock(_PASSING_S)
     except InputError:
         database.close()
         raise

@@ -1,0 +1,1 @@
+"""When a finding becomes an alarm, and what becomes of the alarm."""

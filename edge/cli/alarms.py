@@ -1,0 +1,87 @@
+"""crackwatch alarms."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from edge.cli.options import RIG_TOML, AsJson, Reason, Rig, Who, print_records, request
+from edge.cli.output import print_json, print_line, printable
+
+
+class _ListByDefault(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args if args and args[0] in (*self.commands, "--help") else ["list", *args])
+
+
+app = typer.Typer()
+alarms = typer.Typer(rich_markup_mode=None)
+app.add_typer(alarms, name="alarms", cls=_ListByDefault, help="List, acknowledge and reset alarms, and test the hooks.")
+
+AlarmId = Annotated[int | None, typer.Argument(metavar="[ID]", help="By default all.")]
+
+
+@alarms.command("list")
+def list_(
+    rig: Rig = RIG_TOML,
+    everything: Annotated[bool, typer.Option("--all", help="Closed ones too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """The open alarms. This is the default command."""
+    from edge.monitor.asking import store_of
+
+    with store_of(rig) as store:
+        found = store.alarms.all() if everything else store.alarms.open()
+    keys = ("id", "kind", "status", "specimen", "raised_at", "cycles", "message")
+    print_records([alarm.as_json() for alarm in found], keys, as_json, "No alarms.")
+
+
+@alarms.command()
+def ack(
+    rig: Rig = RIG_TOML, alarm_id: AlarmId = None, reason: Reason = "", who: Who = None, as_json: AsJson = False
+) -> None:
+    """Acknowledge: say that an alarm has been seen. It stays active."""
+    request(rig, who, as_json, action="acknowledge", alarm_id=alarm_id, reason=reason)
+
+
+alarms.command("acknowledge", hidden=True)(ack)
+
+
+@alarms.command()
+def reset(
+    rig: Rig = RIG_TOML, alarm_id: AlarmId = None, reason: Reason = "", who: Who = None, as_json: AsJson = False
+) -> None:
+    """Reset a latched alarm that has been acknowledged. Resetting a stop releases it."""
+    request(rig, who, as_json, action="reset", alarm_id=alarm_id, reason=reason)
+
+
+@alarms.command()
+def test(
+    rig: Rig = RIG_TOML,
+    stop_rig: Annotated[
+        bool, typer.Option("--stop-rig", help="Fire the hooks that stop the rig without asking.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fire each hook with a test notice. Asks before one that stops the rig, and exits 1 if one fails."""
+    from edge.monitor.hook_trial import try_rig_hooks
+    from edge.settings.rig import read_settings
+
+    failed = False
+    for trial in try_rig_hooks(read_settings(rig), lambda hook: stop_rig or _agreed(hook.name)):
+        failed |= trial.result == "failed"
+        if as_json:
+            print_json(trial._asdict())
+        else:
+            print_line(printable(f"{trial.hook} ({trial.kind}): {trial.result}: {trial.detail}"))
+    raise typer.Exit(int(failed))
+
+
+def _agreed(hook: str) -> bool:
+    """No answer is a no."""
+    print(f"Hook {printable(hook)} will stop the rig. Fire it? [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not sys.stdin.isatty():
+        print(file=sys.stderr)
+    return answer.strip().lower() in ("y", "yes")

@@ -1,0 +1,30 @@
+"""crackwatch init."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cli.options import RIG_TOML, AsJson
+from edge.cli.output import print_json, print_line
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    rig: Annotated[Path, typer.Argument(metavar="RIG.toml", help="The file to write, or its folder.")] = RIG_TOML,
+    port: Annotated[
+        str, typer.Option(help="The unit's port, such as COM3. By default the emulator's.")
+    ] = "socket://127.0.0.1:7230",
+    vibration: Annotated[bool, typer.Option("--vibration", help="For a rig that takes ring-downs.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a commented rig.toml."""
+    from edge.settings.template import write_template
+
+    file = write_template(rig, port, vibration=vibration)
+    if as_json:
+        print_json({"file": str(file)})
+    else:
+        print_line(f"Wrote {file}. Edit it for your rig, then check it with: crackwatch doctor {file}")

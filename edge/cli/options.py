@@ -1,0 +1,42 @@
+"""What the commands of a live rig share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from edge.cli.output import print_json, print_line, print_table, printable
+
+RIG_TOML = Path("rig.toml")
+Rig = Annotated[Path, typer.Argument(metavar="RIG.toml", help="The rig's settings.")]
+Rigs = Annotated[list[Path] | None, typer.Argument(metavar="[RIG.toml ...]", help="By default rig.toml.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+Who = Annotated[str | None, typer.Option(help="Your name, for the logbook. By default the login name.")]
+Reason = Annotated[str, typer.Option(help="Why, for the logbook.")]
+Timeout = Annotated[
+    float, typer.Option(min=0, help="Seconds to wait for the hold. With 0, leave it to the running monitor.")
+]
+
+
+def request(rig: Path, who: str | None, as_json: bool, hold_s: float = 0.0, /, **fields: Any) -> None:
+    from edge.monitor.asking import ask
+
+    answer = ask(rig, fields, who, hold_s)
+    if as_json:
+        print_json(answer)
+    else:
+        for line in answer["text"].splitlines():
+            print_line(printable(line))
+
+
+def print_records(records: Sequence[dict[str, Any]], keys: Sequence[str], as_json: bool, if_none: str) -> None:
+    """Whole as JSON, or these keys as a table."""
+    if as_json:
+        for record in records:
+            print_json(record)
+    elif records:
+        headers = [key.removesuffix("_at").title() for key in keys]
+        print_table(headers, ([record[key] for key in keys] for record in records))
+    else:
+        print_line(if_none)

@@ -1,0 +1,21 @@
+"""crackwatch run."""
+
+import typer
+
+from edge.cli.options import RIG_TOML, AsJson, Rigs
+
+app = typer.Typer()
+
+
+@app.command()
+def run(rigs: Rigs = None, as_json: AsJson = False) -> None:
+    """Watch one or more rigs until Ctrl-C: inspect at each hold, store, and raise alarms."""
+    from edge.cli.console import Console
+    from edge.monitor.runner import run_rigs
+    from edge.settings.rig import read_settings
+
+    settings = [read_settings(file) for file in rigs or [RIG_TOML]]
+    with Console(as_json) as console:
+        for rig in settings:
+            console.watch(rig.store_folder, rig.name)
+        run_rigs(settings, console.show)

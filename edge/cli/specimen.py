@@ -1,0 +1,112 @@
+"""crackwatch specimen."""
+
+from typing import Annotated
+
+import typer
+
+from edge.cli.options import RIG_TOML, AsJson, Reason, Rig, Timeout, Who, print_records, request
+
+app = typer.Typer()
+specimen = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(specimen, name="specimen", help="Start, pause and finish a specimen, and add to its logbook.")
+
+Which = Annotated[str | None, typer.Option("--specimen", help="By default the latest.")]
+
+
+@specimen.command()
+def start(
+    rig: Rig,
+    name: str,
+    cycles: Annotated[int, typer.Option(help="The cycles that it has had already.")] = 0,
+    who: Who = None,
+    as_json: AsJson = False,
+) -> None:
+    """Start a specimen. It inherits nothing from the last, and its first hold is its baseline."""
+    request(rig, who, as_json, action="start", name=name, cycles=cycles)
+
+
+@specimen.command()
+def pause(
+    rig: Rig = RIG_TOML,
+    minutes: Annotated[float, typer.Option(help="How long for.")] = 60.0,
+    reason: Reason = "",
+    who: Who = None,
+    as_json: AsJson = False,
+) -> None:
+    """Shelve the silence alarms for a set time. Holds are still inspected, and a stop stands."""
+    request(rig, who, as_json, action="pause", minutes=minutes, reason=reason)
+
+
+@specimen.command()
+def resume(rig: Rig = RIG_TOML, who: Who = None, as_json: AsJson = False) -> None:
+    """End a pause early."""
+    request(rig, who, as_json, action="pause", minutes=0)
+
+
+@specimen.command()
+def finish(
+    outcome: Annotated[str, typer.Option(metavar="fractured|run-out|stopped|invalid", help="How it ended.")],
+    rig: Rig = RIG_TOML,
+    note: Annotated[str, typer.Option(help="For the logbook.")] = "",
+    who: Who = None,
+    as_json: AsJson = False,
+) -> None:
+    """Finish the specimen. This closes its alarms and releases its stop."""
+    request(rig, who, as_json, action="finish", outcome=outcome, note=note)
+
+
+@specimen.command()
+def inspect(rig: Rig = RIG_TOML, timeout: Timeout = 900.0, who: Who = None, as_json: AsJson = False) -> None:
+    """Inspect at the next hold, whatever the schedule. With manual gating, say that the rig is holding."""
+    request(rig, who, as_json, timeout, action="inspect")
+
+
+@specimen.command()
+def optical(
+    rig: Rig,
+    path: str,
+    crack_mm: float,
+    cycles: Annotated[int | None, typer.Option(help="When it was measured. By default the latest count.")] = None,
+    which: Which = None,
+    note: Annotated[str, typer.Option(help="For the logbook.")] = "",
+    who: Who = None,
+    as_json: AsJson = False,
+) -> None:
+    """Enter a crack length that was measured optically. No verdict reads it."""
+    request(rig, who, as_json, action="optical", path=path, crack_mm=crack_mm, cycles=cycles, specimen=which, note=note)
+
+
+@specimen.command()
+def note(rig: Rig, text: str, which: Which = None, who: Who = None, as_json: AsJson = False) -> None:
+    """Add a note to the logbook."""
+    request(rig, who, as_json, action="note", text=text, specimen=which)
+
+
+@specimen.command()
+def cycles(rig: Rig, count: int, who: Who = None, as_json: AsJson = False) -> None:
+    """Correct the cycle count to the rig's own."""
+    request(rig, who, as_json, action="cycles", cycles=count)
+
+
+@specimen.command("list")
+def list_(rig: Rig = RIG_TOML, as_json: AsJson = False) -> None:
+    """The rig's specimens, oldest first."""
+    from edge.monitor.asking import store_of
+
+    with store_of(rig) as store:
+        records = [each.as_json() for each in store.specimens.all()]
+    print_records(records, ("name", "started_at", "finished_at", "outcome", "cycles"), as_json, "No specimens.")
+
+
+@specimen.command()
+def log(
+    rig: Rig = RIG_TOML,
+    which: Annotated[str | None, typer.Option("--specimen", help="By default all.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """The logbook: notes, optical readings, baselines, and who did what to each alarm."""
+    from edge.monitor.asking import store_of
+
+    with store_of(rig) as store:
+        records = [entry.as_json() for entry in store.logbook.all(which)]
+    print_records(records, ("time", "specimen", "cycles", "event", "who", "text"), as_json, "No entries.")

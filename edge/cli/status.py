@@ -1,0 +1,57 @@
+"""crackwatch status."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from edge.cli.options import RIG_TOML, AsJson, Rigs
+from edge.cli.output import print_json, print_line, printable, size_text
+
+app = typer.Typer()
+
+
+@app.command()
+def status(
+    rigs: Rigs = None,
+    store: Annotated[Path | None, typer.Option(help="Every rig of this store, in place of RIG.toml.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Each rig's state. Exits 1 if a monitor is not running, an alarm is active or a path cannot be judged."""
+    from edge.monitor.survey import survey
+
+    found = survey(rigs or ([] if store else [RIG_TOML]), store)
+    for rig in found:
+        if as_json:
+            print_json(rig)
+        else:
+            for line in _lines(rig):
+                print_line(printable(line))
+    raise typer.Exit(0 if all(rig["ok"] for rig in found) else 1)
+
+
+def _lines(rig: dict[str, Any]) -> list[str]:
+    from edge.alarms.equipment import duration
+    from edge.monitor.status import stop_text
+
+    cycles, age_s = rig["cycles"], rig["last_good_age_s"]
+    specimen = (
+        f"specimen {rig['specimen']}" if rig["specimen"] else "no specimen",
+        cycles is not None and f"{'about ' * rig['cycles_estimated']}{cycles:,} cycles",
+        rig["paused_until"] and f"paused until {rig['paused_until']}",
+        age_s is not None and f"last good inspection {duration(age_s)} ago",
+    )
+    doing = (
+        f"waiting for {rig['waiting_for']}",
+        rig["load_kn"] is not None and f"load {rig['load_kn']:.1f} kN",
+        stop_text(rig["stop_mm"]),
+        rig["undelivered"] and f"{rig['undelivered']} undelivered",
+    )
+    lines = [f"{rig['rig']}: {'OK' if rig['ok'] else 'NEEDS ATTENTION'}"]
+    lines += [f"  {'; '.join(filter(None, parts))}" for parts in (specimen, doing)]
+    for path in rig["paths"]:
+        size = size_text(path["verdict"]) if path["verdict"] else ""
+        lines.append(f"  {path['path']}: {path['condition']}{size and ', '}{size}")
+    messages = [alarm["message"] for alarm in rig["alarms"]]
+    lines += [f"  ! {problem}" for problem in rig["problems"] if problem not in messages]
+    return lines + [f"  alarm {alarm['id']} ({alarm['status']}): {alarm['message']}" for alarm in rig["alarms"]]

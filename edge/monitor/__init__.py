@@ -1,0 +1,1 @@
+"""The thread that watches one rig, and how an operator talks to it."""

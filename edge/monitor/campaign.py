@@ -1,0 +1,199 @@
+"""The specimen on the rig, and what the operator's requests do to it. Only the holder of the rig's lock has one."""
+
+from collections.abc import Sequence
+
+from edge.alarms.board import Board
+from edge.alarms.equipment import duration
+from edge.delivery.settings import Hook
+from edge.errors import InputError
+from edge.monitor import actions
+from edge.monitor.progress import Progress
+from edge.store.journal import Journal
+from edge.store.records import Alarm, Entry, Specimen
+from firmware_bridge.clock import Clock
+
+FIRST_SPECIMEN = "specimen-1"
+_PC_ALARMS = ("disk_low", "store", "hook", "software")
+
+
+class Campaign:
+    def __init__(self, journal: Journal, clock: Clock, hooks: Sequence[Hook], paths: Sequence[str]) -> None:
+        self.journal, self.paths = journal, paths
+        self._store, self._clock = journal.store, clock
+        self.specimen = self._store.specimens.current()
+        self.progress = Progress(**self._store.specimens.progress(self.specimen.name)) if self.specimen else Progress()
+        self.board = Board(journal, hooks, lambda: (self.now(), self.progress.cycles))
+        paused_until = self.specimen.paused_until if self.specimen else None
+        self._paused_until = clock.monotonic() + paused_until - self.now() if paused_until else None
+
+    def now(self) -> float:
+        return self._clock.utc().timestamp()
+
+    @property
+    def name(self) -> str | None:
+        return self.specimen.name if self.specimen else None
+
+    @property
+    def paused(self) -> bool:
+        return self._paused_until is not None
+
+    def end_pause_if_over(self) -> None:
+        if self.specimen and self._paused_until is not None and self._clock.monotonic() >= self._paused_until:
+            self._paused_until = None
+            self._save(self.specimen._replace(paused_until=None))
+            self.log("resumed", "The pause is over: silence is an alarm again")
+
+    def log(self, event: str, text: str, who: str | None = None, path: str | None = None) -> str:
+        return self._add(Entry(event, text, self.name, self.now(), self.progress.cycles, path, who))
+
+    def save_progress(self) -> None:
+        if name := self.name:
+            fields = self.progress.model_dump(mode="json")
+            self.journal.write(lambda: self._store.specimens.save_progress(name, fields), ("progress", name))
+
+    def apply(self, action: actions.Action, who: str) -> str:
+        """Do it and say what was done, or raise InputError and change nothing. What needs a hold is only checked."""
+        match action:
+            case actions.StartSpecimen():
+                return self._start(action, who)
+            case actions.FinishSpecimen():
+                return self._finish(action, who)
+            case actions.Pause():
+                return self._pause(action, who)
+            case actions.Acknowledge():
+                return self._acknowledge(action, who)
+            case actions.Reset():
+                return self._reset(action, who)
+            case actions.Optical() | actions.Note():
+                return self._enter(action, who)
+            case actions.CorrectCycles():
+                self._on_rig()
+                before = self.progress.cycles
+                self.progress.cycles = self.progress.correction = action.cycles
+                self.save_progress()
+                return self.log("cycles", f"The cycle count is corrected from {before} to {action.cycles}", who)
+        self._on_rig()
+        return "Waiting for the next hold"
+
+    def check_baseline(self, action: actions.RecordBaseline) -> actions.RecordBaseline:
+        """The action with its paths named. With no paths and no reason, it is for those that lack their first."""
+        self._on_rig()
+        fresh = [path for path in self.paths if self.progress.is_fresh(path)]
+        paths = action.paths or (fresh if fresh and not action.reason else self.paths)
+        for path in paths:
+            self._check_path(path, self.paths)
+            if path not in fresh and not (action.reason and action.crack_mm is not None):
+                place = "has a baseline already" if self.progress.path(path).baseline_id else "is in mid-test"
+                raise InputError(
+                    f"path {path} {place}, and a new baseline could hide a crack. Give a reason (--reason), "
+                    'and the size of its crack now in mm, which may be 0 or "unknown" (--crack-mm).'
+                )
+        return action.model_copy(update={"paths": tuple(paths)})
+
+    def _start(self, action: actions.StartSpecimen, who: str) -> str:
+        unnamed = self.name == FIRST_SPECIMEN and not self._store.verdicts.last_id()
+        if self.specimen and not unnamed:
+            raise InputError(f"specimen {self.name} is still on the rig. Finish it first, with its outcome.")
+        earlier = [specimen.name for specimen in self._store.specimens.all() if not unnamed]
+        if action.name in earlier:
+            raise InputError(f"there has been a specimen {action.name} on this rig. Give this one another name.")
+        self._close_alarms(who, f"specimen {action.name} was started")
+        if unnamed:
+            self.journal.write(lambda: self._store.specimens.rename_unused(FIRST_SPECIMEN, action.name))
+        if earlier:
+            self.journal.write(lambda: self._store.outbox.cancel(specimen=earlier[-1]))
+        self.progress, self._paused_until = Progress(cycles=action.cycles, correction=action.cycles), None
+        self._save(Specimen(action.name, self.now()))
+        self.save_progress()
+        return self.log("started", f"Specimen {action.name} is started; its first hold is its baseline", who)
+
+    def _finish(self, action: actions.FinishSpecimen, who: str) -> str:
+        specimen = self._on_rig()
+        self._close_alarms(who, f"specimen {specimen.name} was finished")
+        self.save_progress()
+        self._save(Specimen(specimen.name, specimen.started_at, self.now(), action.outcome, self.progress.cycles))
+        text = self.log("finished", _with(f"Specimen {specimen.name} is finished: {action.outcome}", action.note), who)
+        self.specimen, self.progress, self._paused_until = None, Progress(), None
+        return text
+
+    def _pause(self, action: actions.Pause, who: str) -> str:
+        specimen, seconds = self._on_rig(), action.minutes * 60
+        self._paused_until = self._clock.monotonic() + seconds if seconds else None
+        self._save(specimen._replace(paused_until=self.now() + seconds if seconds else None))
+        if not seconds:
+            return self.log("resumed", _with("The pause is ended: silence is an alarm again", action.reason), who)
+        stop = "; the stop request stands" if self.board.active("stop") else ""
+        text = f"Silence alarms are shelved for {duration(seconds)}{stop}"
+        return self.log("paused", _with(text, action.reason), who)
+
+    def _acknowledge(self, action: actions.Acknowledge, who: str) -> str:
+        unseen = [alarm for alarm in self._chosen(action.alarm_id) if alarm.acknowledged_at is None]
+        for alarm in unseen:
+            self.board.acknowledge(alarm, who, action.reason)
+        return f"Acknowledged: {_listed(unseen)}" if unseen else "There was nothing to acknowledge"
+
+    def _reset(self, action: actions.Reset, who: str) -> str:
+        chosen = [alarm for alarm in self._chosen(action.alarm_id) if alarm.latched or action.alarm_id is not None]
+        # The unacknowledged come first, so that a refusal leaves every alarm as it was.
+        for alarm in sorted(chosen, key=lambda alarm: alarm.acknowledged_at is not None):
+            self.board.reset(alarm, who, action.reason)
+            if alarm.kind == "crack" and alarm.path:
+                self.progress.path(alarm.path).evidence.alarming.clear()
+            if alarm.kind == "stop":
+                for path in self.progress.paths.values():
+                    path.evidence.past_stop.clear()
+        self.save_progress()
+        stop = ". The stop request still stands" if self.board.active("stop") else ""
+        return f"Reset: {_listed(chosen)}{stop}" if chosen else "There was nothing to reset"
+
+    def _enter(self, action: actions.Optical | actions.Note, who: str) -> str:
+        known = {specimen.name: specimen for specimen in self._store.specimens.all()}
+        name = action.specimen or next(reversed(known), None)
+        if name not in known:
+            raise InputError(f"there is no specimen {name or 'yet'}. This rig has had: {', '.join(known) or 'none'}.")
+        cycles = self.progress.cycles if name == self.name else known[name].cycles
+        if isinstance(action, actions.Note):
+            self._add(Entry("note", action.text, name, self.now(), cycles, who=who))
+            return f"Noted for specimen {name}"
+        self._check_path(action.path, [*self.paths, *self._store.verdicts.paths(name)])
+        if (cycles := cycles if action.cycles is None else action.cycles) is None:
+            raise InputError(f"the cycle count of specimen {name} is not known. Give the cycles of this reading.")
+        text = _with(f"Optical reading on {action.path}: {action.crack_mm:g} mm at {cycles:,} cycles", action.note)
+        return self._add(Entry("optical", text, name, self.now(), cycles, action.path, who, None, action.crack_mm))
+
+    def _check_path(self, path: str, known: Sequence[str]) -> None:
+        if path not in known:
+            raise InputError(f"there is no path {path}. Give one of: {', '.join(dict.fromkeys(known))}.")
+
+    def _on_rig(self) -> Specimen:
+        if self.specimen is None:
+            raise InputError("no specimen is on the rig. Start one with crackwatch specimen start.")
+        return self.specimen
+
+    def _chosen(self, alarm_id: int | None) -> list[Alarm]:
+        alarms = list(self.board.open.values())
+        if alarm_id is not None and alarm_id not in self.board.open:
+            raise InputError(f"there is no open alarm {alarm_id}. Open: {_listed(alarms) or 'none'}.")
+        return [alarm for alarm in alarms if alarm_id in (None, alarm.id)]
+
+    def _close_alarms(self, who: str, why: str) -> None:
+        for alarm in list(self.board.open.values()):
+            if alarm.kind not in _PC_ALARMS:
+                self.board.close(alarm, who, why)
+
+    def _save(self, specimen: Specimen) -> None:
+        self.specimen = specimen
+        self.journal.write(lambda: self._store.specimens.save(specimen))
+
+    def _add(self, entry: Entry) -> str:
+        self.journal.write(lambda: self._store.logbook.add(entry))
+        self.journal.announce({"rig": self._store.rig, **entry.as_json()})
+        return entry.text
+
+
+def _with(text: str, remark: str) -> str:
+    return f"{text} ({remark})" if remark else text
+
+
+def _listed(alarms: Sequence[Alarm]) -> str:
+    return ", ".join(f"{alarm.id} ({alarm.kind})" for alarm in alarms)

@@ -1,0 +1,176 @@
+"""From the captures of one hold to its verdicts, baselines and crack alarms."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from edge.monitor.actions import RecordBaseline
+from edge.monitor.campaign import Campaign
+from edge.monitor.method import Finding, Method
+from edge.monitor.requests import Inbox, Waiting
+from edge.settings.rig import RigSettings
+from edge.settings.sections import PathSettings
+from edge.store.records import Baseline, Verdict
+from firmware_bridge.capture import Capture
+from firmware_bridge.rig.bench import RigStatus
+
+_REMEDY = "record one with crackwatch baseline"
+
+
+class Taken(NamedTuple):
+    """A path's capture, or why the unit refused it."""
+
+    path: PathSettings
+    captures: Sequence[Capture]
+    refusal: str | None = None
+
+
+class Inspector:
+    """Its work waits in the journal, for one commit."""
+
+    def __init__(self, settings: RigSettings, campaign: Campaign, inbox: Inbox, method: Method) -> None:
+        self._settings, self._campaign, self._inbox, self._method = settings, campaign, inbox, method
+        self._journal, self._store = campaign.journal, campaign.journal.store
+        last = self._store.verdicts.get(self._store.verdicts.last_id())
+        self._inspection = (last.inspection or 0) if last else 0
+        self._states = {
+            path.name: self._store.baselines.state(campaign.name or "", path.name) for path in settings.path
+        }
+        setups = self._store.setups.all()
+        self._setup_id = setups[-1].id if setups else 0
+        self._setup = setups[-1][2:] if setups else None
+        self._unit: str | None = None
+
+    def use(self, settings: RigSettings, method: Method) -> None:
+        """For a new specimen, which inherits no baseline."""
+        self._settings, self._method, self._unit = settings, method, None
+        self._states = dict.fromkeys(self._states)
+
+    def inspect(self, taken: Sequence[Taken], status: RigStatus, unit: str) -> list[Verdict]:
+        campaign, waiting = self._campaign, list(self._inbox.waiting)
+        self._note_setup(unit)
+        self._inspection += 1
+        shared = {
+            "specimen": campaign.name,
+            "cycles": status.cycles,
+            "method": "vibration" if self._settings.vibration else "lamb",
+            "rig": self._store.rig,
+            "inspection": self._inspection,
+            "time": campaign.now(),
+            "cycles_estimated": status.cycles_estimated,
+            "load_kn": status.load_kn,
+            "temperature_c": status.temperature_c,
+            "model": self._method.identity,
+            "setup_id": self._setup_id,
+        }
+        verdicts = [self._inspect_path(each, shared, waiting) for each in taken]
+        for verdict in verdicts:
+            self._weigh(verdict)
+        for request in waiting:
+            self._answer(request, verdicts)
+        campaign.progress.inspections += not any(isinstance(each.action, RecordBaseline) for each in waiting)
+        if any(verdict.state != "fault" for verdict in verdicts):
+            campaign.progress.last_good_at = campaign.now()
+        campaign.save_progress()
+        return verdicts
+
+    def _inspect_path(self, taken: Taken, shared: dict[str, Any], waiting: Sequence[Waiting]) -> Verdict:
+        name = taken.path.name
+        progress, state = self._campaign.progress.path(name), self._states[name]
+        shared = shared | {"path": name, "baseline_id": progress.baseline_id}
+        asked = [each for each in waiting if _baseline_of(each, name)]
+        changed = [what for what, now in self._depends_on(taken.path).items() if progress.taken_with.get(what) != now]
+        if taken.refusal:
+            finding = _fault("bad_record", taken.refusal)
+        elif asked or self._campaign.progress.is_fresh(name):
+            return self._take_baseline(taken, shared, asked[-1] if asked else None)
+        elif state is None:
+            finding = _fault("no_baseline", f"this path has no baseline: {_REMEDY}")
+        elif changed:
+            finding = _fault("setup", f"the baseline was taken with another {' and '.join(changed)}: {_REMEDY}")
+        else:
+            after, finding = self._method.judge(taken.path, state, taken.captures, shared["temperature_c"])
+            self._keep_state(shared["specimen"], name, after)
+        return self._journal.add_verdict(Verdict(**shared, **finding), taken.captures)
+
+    def _take_baseline(self, taken: Taken, shared: dict[str, Any], request: Waiting | None) -> Verdict:
+        campaign, path = self._campaign, taken.path
+        progress = campaign.progress.path(path.name)
+        action = request.action if request and isinstance(request.action, RecordBaseline) else RecordBaseline()
+        size_mm = None if isinstance(action.crack_mm, str) else action.crack_mm or 0.0
+        # Only a reset together with a stated length of zero takes a confirmed crack back.
+        withdrawn = size_mm == 0 and not campaign.board.active("crack", path.name)
+        cracked = bool(size_mm) or (progress.evidence.confirmed and not withdrawn)
+        state, finding = self._method.take_baseline(path, taken.captures, shared["temperature_c"], cracked, size_mm)
+        verdict = self._journal.add_verdict(Verdict(**shared, **finding), taken.captures)
+        if state is None or verdict.id is None:
+            return verdict
+
+        facts = (action.reason or None, cracked, size_mm, path.window_start_us)
+        baseline = Baseline(verdict.specimen, path.name, verdict.id, state, *facts)
+        self._journal.write(lambda: self._store.baselines.add(baseline))
+        self._keep_state(verdict.specimen, path.name, state)
+        progress.baseline_id, progress.taken_with = verdict.id, self._depends_on(path)
+        progress.evidence.start_again(size_mm, cracked)
+        campaign.progress.model = self._method.identity
+        if request:
+            size = "of unknown size" if size_mm is None else f"{size_mm:g} mm"
+            why = f": {action.reason}; the crack is {size}" if action.reason else ""
+            campaign.log("baseline", f"New baseline on {path.name}{why}", request.who, path.name)
+        return verdict
+
+    def _weigh(self, verdict: Verdict) -> None:
+        campaign, board, alarms, stop = self._campaign, self._campaign.board, self._settings.alarms, self._settings.stop
+        path, evidence = verdict.path, campaign.progress.path(verdict.path).evidence
+        evidence.add(verdict, alarms, stop)
+        if evidence.confirms_crack(alarms) and verdict.alarming and not board.active("crack", path):
+            calls = f"{sum(evidence.alarming)} of the last {len(evidence.alarming)} inspections"
+            message = f"Crack on {path}, {_size(verdict)}, seen in {calls}: {verdict.reason}"
+            board.raise_("crack", message, verdict.specimen, path, verdict)
+        if evidence.meets_stop(stop) and evidence.past_stop[-1] and not board.active("stop"):
+            why = "has lost its arrival" if verdict.fault == "no_arrival" else f"has a crack {_size(verdict)}"
+            message = f"Stop requested: {path} {why}, and the stop is armed at {stop.at_mm:g} mm"
+            board.raise_("stop", message, verdict.specimen, path, verdict)
+
+        faulty, alarm = evidence.sensor_is_faulty(alarms), board.active("sensor", path)
+        if faulty and verdict.state == "fault" and not alarm and not campaign.paused:
+            board.raise_("sensor", f"Path {path} cannot be judged: {verdict.reason}", verdict.specimen, path, verdict)
+        elif faulty is False and alarm:
+            board.clear(alarm)
+
+    def _answer(self, request: Waiting, verdicts: Sequence[Verdict]) -> None:
+        wanted = [verdict for verdict in verdicts if _baseline_of(request, verdict.path)]
+        failed = any(verdict.state == "fault" for verdict in wanted)
+        text = "\n".join(f"{each.path}: {each.state}: {each.reason}" for each in wanted or verdicts)
+        self._inbox.answer(request.id, "refused" if failed else "done", text)
+
+    def _depends_on(self, path: PathSettings) -> dict[str, Any]:
+        return self._method.depends_on() | {"unit": self._unit, "channel": path.channel, "model": self._method.identity}
+
+    def _keep_state(self, specimen: str, path: str, state: bytes) -> None:
+        self._states[path] = state
+        self._journal.write(lambda: self._store.baselines.save_state(specimen, path, state), ("state", specimen, path))
+
+    def _note_setup(self, unit: str) -> None:
+        if unit == self._unit:
+            return
+        self._unit, time = unit, self._campaign.now()
+        setup = (self._settings.as_json(), self._method.name, self._method.identity, unit)
+        self._journal.write(lambda: self._store.setups.keep_model(self._method.identity, self._method.source))
+        if setup != self._setup:
+            self._setup, self._setup_id = setup, self._setup_id + 1
+            self._journal.write(lambda: self._store.setups.add(*setup, time))
+
+
+def _baseline_of(request: Waiting, path: str) -> bool:
+    return isinstance(request.action, RecordBaseline) and path in request.action.paths
+
+
+def _fault(kind: str, reason: str) -> Finding:
+    return {"state": "fault", "reason": reason, "fault": kind}
+
+
+def _size(verdict: Verdict) -> str:
+    if verdict.size_mm is None:
+        return "of unknown size"
+    measure = "long" if verdict.method == "lamb" else "deep"
+    return f"{'at least' if verdict.at_least else 'about'} {verdict.size_mm:.1f} mm {measure}"

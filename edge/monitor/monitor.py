@@ -1,0 +1,265 @@
+"""One rig's monitor: wait for a hold, capture, recheck, judge, commit, stop or release, announce."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Self
+
+from edge.delivery.dispatch import Dispatcher
+from edge.errors import InputError
+from edge.monitor.actions import Action, StartSpecimen
+from edge.monitor.adoption import adopt, method_for_specimen
+from edge.monitor.campaign import FIRST_SPECIMEN, Campaign
+from edge.monitor.inspector import Inspector, Taken
+from edge.monitor.outlet import Outlet
+from edge.monitor.requests import Inbox
+from edge.monitor.schedule import Schedule
+from edge.monitor.status import stop_text
+from edge.monitor.watch import Watch
+from edge.settings.rig import RigSettings
+from edge.store.database import StoreError
+from edge.store.journal import Journal, Record
+from edge.store.live import Live
+from edge.store.records import Request, Verdict
+from edge.store.store import Store
+from firmware_bridge.clock import Clock
+from firmware_bridge.drivers.interface import Driver
+from firmware_bridge.errors import UnitError, UnitLost
+from firmware_bridge.rig.bench import Bench, RigStatus
+from firmware_bridge.rig.cycles import CycleCount
+
+log = logging.getLogger(__name__)
+
+_SAVE_COUNT_S = 60.0
+
+
+class Monitor:
+    """Call `step` again and again, from one thread, with the store's lock held. All waiting is done on `clock`.
+
+    `announce` gets each verdict, alarm and logbook entry, as JSON. With no `dispatcher`, notices stay in the outbox.
+    An `attended` monitor serves one command, and raises no alarm about silence.
+    """
+
+    def __init__(
+        self,
+        settings: RigSettings,
+        store: Store,
+        clock: Clock,
+        *,
+        driver: Driver | None = None,
+        announce: Callable[[Record], object] = lambda record: None,
+        dispatcher: Dispatcher | None = None,
+        attended: bool = False,
+    ) -> None:
+        self.settings, self.store, self._clock, self._attended = settings, store, clock, attended
+        self._journal = Journal(store)
+        self.campaign = Campaign(self._journal, clock, settings.hook, [path.name for path in settings.path])
+        self._inbox = Inbox(self.campaign)
+        self.method = method_for_specimen(settings, self.campaign)
+        self._inspector = Inspector(settings, self.campaign, self._inbox, self.method)
+        count = CycleCount(**self.campaign.progress.count)
+        try:
+            self.bench = Bench(settings.unit, settings.load, settings.hold, clock, count, driver)
+        except UnitError as error:
+            raise InputError(f"{settings.origin}: {error}") from error
+        now = clock.monotonic()
+        self._schedule = Schedule(settings.schedule, now, clock.utc(), asks=settings.hold.request_line)
+        self._watch = Watch(settings, self.campaign, now)
+        self._outlet = Outlet(self.campaign, self.bench, settings.hook, dispatcher, announce)
+        self._never_used = not store.specimens.all()
+        self._count_saved_at = now
+        self._trouble: str | None = None  # why the last hold gave no valid inspection
+        self._inbox.refuse_stale()
+        if not attended:
+            before = store.live()
+            unclean = "; the last run did not stop cleanly" if before and before.running else ""
+            model = f"{self.method.name} ({self.method.identity})"
+            self.campaign.log("run", f"Monitoring with model {model}; {stop_text(settings.stop.armed_mm)}{unclean}")
+        self._commit()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """The lines stay as they are: ending the monitor releases no stop."""
+        if not self._attended:
+            self.campaign.log("ended", "Monitoring has ended")
+        self._save_count()
+        self._outlet.commit()
+        self._outlet.announce()
+        self.bench.close()
+        if self._journal.error:
+            log.error("rig %s: the records in memory are lost: %s", self.store.rig, self._journal.error)
+        self.store.save_live(self.live()._replace(running=False, connected=False, waiting_for="crackwatch run"))
+
+    def apply(self, action: Action, who: str = "operator") -> Request:
+        """`submit`, for the thread that steps the monitor. What needs a hold comes back `waiting`."""
+        request_id = self.store.requests.add(action.model_dump(mode="json"), who, time.time())
+        self.serve()
+        request = self.store.requests.get(request_id)
+        if request is None or request.status == "refused":
+            raise InputError(request and request.answer)
+        return request
+
+    def serve(self) -> None:
+        """Apply the requests in the store."""
+        try:
+            if self._never_used and not any(each.action["action"] == "start" for each in self.store.requests.open()):
+                self._start_first_specimen()
+            for action in self._inbox.serve(self._commit):
+                if isinstance(action, StartSpecimen):
+                    self._begin_specimen()
+        except StoreError as error:
+            self._journal.fail(error)
+        progress = self.campaign.progress
+        if progress.correction is not None:
+            self.bench.correct_cycles(progress.correction)
+            progress.correction = None
+            self._save_count()
+        self._commit()
+        self._outlet.announce()
+
+    def step(self, timeout_s: float = 1.0) -> list[Verdict]:
+        """Serve requests, watch the rig for up to `timeout_s`, and inspect it if it holds. Returns the verdicts."""
+        self.serve()
+        self._ask_for_hold()
+        status = self.bench.wait(timeout_s)
+        self._follow(status)
+        verdicts = self._at_hold(status) if status.hold and self.campaign.specimen else []
+        self._watch.software(None, self._clock.monotonic())
+        self._commit()
+        self._outlet.announce()
+        self._outlet.show_life(self.live)
+        if status.hold and not self.campaign.specimen:  # the hold is kept for the baseline
+            self._clock.sleep(timeout_s)
+        return verdicts
+
+    def stumble(self, error: Exception) -> None:
+        """Raise the alarm for an error that `step` let through."""
+        self._watch.software(repr(error), self._clock.monotonic())
+        self._commit()
+        self._outlet.announce()
+
+    def live(self) -> Live:
+        status, campaign = self.bench.status, self.campaign
+        return Live(
+            time.time(),
+            running=True,
+            waiting_for=self._waiting_for(status),
+            specimen=campaign.name,
+            paths=tuple(campaign.paths),
+            connected=status.connected,
+            load_kn=status.load_kn,
+            cycles=campaign.progress.cycles,
+            cycles_estimated=status.cycles_estimated,
+            last_good_at=campaign.progress.last_good_at,
+            stop_mm=self.settings.stop.armed_mm,
+            store_error=self._journal.error,
+            problem=status.problem,
+            rig_time=campaign.now(),
+        )
+
+    def _start_first_specimen(self) -> None:
+        """A new rig's first specimen needs no command. Later ones do, as only the operator knows of the change."""
+        self.campaign.apply(StartSpecimen(name=FIRST_SPECIMEN), "crackwatch")
+        self._never_used = False
+
+    def _begin_specimen(self) -> None:
+        self.settings, self.method = adopt(self.settings, self.campaign, self.method)
+        self._inspector.use(self.settings, self.method)
+        self._schedule.start_again()
+        self._watch.equipment.start_timers(self._clock.monotonic())
+        self._never_used, self._trouble = False, None
+
+    def _is_due(self) -> bool:
+        progress = self.campaign.progress
+        lacking = any(progress.is_fresh(path) for path in self.campaign.paths)
+        due = self._schedule.is_due(self._clock.monotonic(), progress.cycles, progress.suspect)
+        return bool(self._inbox.waiting) or lacking or due
+
+    def _ask_for_hold(self) -> None:
+        if self._inbox.waiting:
+            self.bench.grant_hold()
+        scheduled = not self.settings.schedule.every_hold or not self.campaign.progress.inspections
+        if self.campaign.specimen and (self._inbox.waiting or (scheduled and self._is_due())):
+            self.bench.request_hold()
+
+    def _follow(self, status: RigStatus) -> None:
+        campaign, now = self.campaign, self._clock.monotonic()
+        counted = status.cycles != campaign.progress.cycles
+        if campaign.specimen:
+            campaign.progress.cycles = status.cycles
+            if counted and now - self._count_saved_at >= _SAVE_COUNT_S:
+                self._save_count()
+        campaign.end_pause_if_over()
+        if self._attended:
+            return
+        self._outlet.tell_problem(status.problem)
+        by_cycles = self.settings.schedule.every_cycles is not None
+        resting = not self._is_due() and self._trouble is None and (counted or not by_cycles)
+        self._watch.rig(status, now, resting=resting, problem=status.problem or self._trouble)
+        self._watch.pc(self._outlet.failing_hooks(), now)
+
+    def _at_hold(self, status: RigStatus) -> list[Verdict]:
+        now, verdicts = self._clock.monotonic(), []
+        self._watch.equipment.held(now)
+        if self._schedule.takes_hold(now, status.cycles, self.campaign.progress.suspect) or self._is_due():
+            taken = self._capture()
+            if taken is None or self.bench.identity is None:
+                return []
+            verdicts = self._inspector.inspect(taken, status, self.bench.identity.serial)
+            self._schedule.inspected(now, status.cycles)
+            valid = any(verdict.state != "fault" for verdict in verdicts)
+            self._trouble = None if valid else verdicts[0].reason
+            if valid:
+                self._watch.equipment.judged(now)
+            self._save_count()
+            self._commit()
+            self._outlet.let_stop_arrive()
+        else:
+            self._save_count()
+        self.bench.release()
+        return verdicts
+
+    def _capture(self) -> list[Taken] | None:
+        """None if the hold broke or the unit was lost: such captures are not judged."""
+        taken = []
+        for path in self.settings.path:
+            try:
+                taken.append(Taken(path, [self.method.capture(self.bench, path)]))
+            except UnitLost as error:
+                self._trouble = f"the unit was lost during a capture: {error}"
+                return None
+            except UnitError as error:
+                taken.append(Taken(path, [], str(error)))
+        if self.bench.recheck():
+            return taken
+        self._trouble = "a hold ended before its captures did; make the rig hold for longer"
+        log.warning("rig %s: %s", self.store.rig, self._trouble)
+        return None
+
+    def _save_count(self) -> None:
+        self._count_saved_at = self._clock.monotonic()
+        self.campaign.progress.count = self.bench.count.model_dump(mode="json")
+        self.campaign.save_progress()
+
+    def _commit(self) -> None:
+        self._outlet.commit()
+        self._watch.store(self._journal.error, self._clock.monotonic())
+        self._outlet.commit()
+
+    def _waiting_for(self, status: RigStatus) -> str:
+        hold = self.settings.hold
+        if not self.campaign.specimen:
+            return "a specimen to be started"
+        if not status.connected:
+            return "the unit"
+        if not self._is_due():
+            return "a request" if self.settings.schedule.on_demand else "the next scheduled inspection"
+        if hold.mode == "manual" and not self._inbox.waiting:
+            return "the operator to ask for an inspection"
+        other = {"shaker": "the shaker to stop", "files": "new files", "manual": "a steady load"}
+        return other.get(hold.mode, f"a hold at {hold.load_kn:g} kN")

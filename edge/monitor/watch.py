@@ -1,0 +1,81 @@
+"""What is watched between holds: fracture, a stop that the rig ignores, silence, and the PC itself."""
+
+import shutil
+
+from edge.alarms.equipment import Equipment, Situation, duration
+from edge.monitor.campaign import Campaign
+from edge.settings.rig import RigSettings
+from firmware_bridge.rig.bench import RigStatus
+
+_DISK_EVERY_S = 30.0
+_DISK_MARGIN = 1.1
+
+
+class Watch:
+    """Times are monotonic."""
+
+    def __init__(self, settings: RigSettings, campaign: Campaign, now: float) -> None:
+        self._settings, self._campaign, self._board = settings, campaign, campaign.board
+        # Time spent switched off counts as silence, so that a monitor that keeps restarting is noticed too.
+        last_good_at, schedule = campaign.progress.last_good_at, settings.schedule
+        expected = last_good_at and not (schedule.cron or schedule.on_demand or schedule.every_cycles)
+        silent_s = campaign.now() - (last_good_at or 0) - (schedule.every_s or 0) if expected else 0.0
+        self.equipment = Equipment(self._board, settings.alarms, now, max(silent_s, 0.0))
+        self._stop: tuple[int, float] | None = None
+        self._disk_at = now
+        self._disk_trouble: str | None = None
+
+    def rig(self, status: RigStatus, now: float, *, resting: bool, problem: str | None) -> None:
+        campaign = self._campaign
+        if campaign.specimen:
+            self._watch_load(status)
+            self._watch_stop(status, now)
+        halted = bool(self._board.active("fracture") or self._board.active("stop")) and not status.cycling
+        in_use = status.hold or bool(status.cycling)
+        situation = Situation(campaign.name, status.connected, problem, in_use, resting, campaign.paused, halted)
+        self.equipment.watch_rig(situation, now)
+
+    def pc(self, failing_hooks: dict[str, str], now: float) -> None:
+        if now >= self._disk_at:
+            self._disk_at, self._disk_trouble = now + _DISK_EVERY_S, self._check_disk()
+        hooks = "; ".join(f"{name}: {text}" for name, text in failing_hooks.items())
+        self.equipment.watch_pc("disk_low", self._disk_trouble, now)
+        self.equipment.watch_pc("hook", f"A hook cannot deliver: {hooks}" if hooks else None, now)
+
+    def software(self, error: str | None, now: float) -> None:
+        self.equipment.watch_pc("software", error and f"The monitor failed, and is trying again: {error}", now)
+
+    def store(self, error: str | None, now: float) -> None:
+        self.equipment.watch_pc("store", error and f"Records are kept in memory only: {error}", now)
+
+    def _watch_load(self, status: RigStatus) -> None:
+        """In a pause the operator may unload. A load that is still down at its end is an alarm then."""
+        campaign, progress = self._campaign, self._campaign.progress
+        if status.collapsed and progress.loaded and not campaign.paused:
+            progress.loaded = False
+            campaign.save_progress()
+            if not self._board.active("fracture"):
+                at = "" if status.cycles is None else f" at {status.cycles:,} cycles"
+                self._board.raise_(
+                    "fracture", f"Rig stopped or specimen fractured: the load collapsed{at}", campaign.name
+                )
+        elif (status.cycling or status.hold) and not status.collapsed and not progress.loaded:
+            progress.loaded = True
+            campaign.save_progress()
+
+    def _watch_stop(self, status: RigStatus, now: float) -> None:
+        if not (stop := self._board.active("stop")) or stop.escalated:
+            return
+        if self._stop is None or self._stop[0] != stop.id:
+            self._stop = stop.id, now
+        if status.cycling and (waited_s := now - self._stop[1]) >= self._settings.stop.grace_s:
+            self._board.escalate(stop, f"The rig is still cycling after {duration(waited_s)}. {stop.message}")
+
+    def _check_disk(self) -> str | None:
+        folder = self._campaign.journal.store.folder
+        try:
+            free_mb = shutil.disk_usage(folder).free / 1e6
+        except OSError as error:
+            return f"The store's disk cannot be read: {error.strerror}"
+        least_mb = self._settings.alarms.disk_low_mb * (_DISK_MARGIN if self._board.active("disk_low") else 1)
+        return f"The disk of {folder} has only {free_mb:,.0f} MB free" if free_mb < least_mb else None

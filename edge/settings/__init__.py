@@ -1,0 +1,1 @@
+"""rig.toml: read once into frozen, typed settings."""

@@ -1,0 +1,99 @@
+"""From a TOML file to validated settings, or to a message that says what to change."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from edge.errors import InputError
+
+Model = TypeVar("Model", bound=BaseModel)
+Place = tuple[str | int, ...]
+MOST_BYTES = 1_000_000
+_QUOTING = r"a Windows path needs single quotes, as in 'C:\tests\store'"
+
+
+def read_toml(file: Path, model: type[Model], defaults: Mapping[str, Any]) -> Model:
+    values = {**defaults, **_parse(file)}
+    problems = [f"{_place(place, values)}: {_QUOTING}" for place in _mangled(values, ())]
+    try:
+        settings = model.model_validate(values)
+    except ValidationError as error:
+        # A list whose items all failed is also reported as too short.
+        errors = [each for each in error.errors() if not (each["type"] == "too_short" and error.error_count() > 1)]
+        problems += [_explain(each, values, model) for each in errors or error.errors()]
+    if problems:
+        raise InputError("\n".join(f"{file}: {problem}" for problem in problems))
+    return settings
+
+
+def _parse(file: Path) -> dict[str, Any]:
+    try:
+        if file.stat().st_size > MOST_BYTES:
+            raise InputError(f"{file}: settings are at most {MOST_BYTES // 10**6} MB. Give the rig's rig.toml.")
+        return tomllib.loads(text := file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}. Give a rig.toml, or write one with crackwatch init.") from error
+    except UnicodeError as error:
+        raise InputError(f"{file}: not UTF-8 text, at byte {error.args[2]}. Save it again as UTF-8.") from error
+    except RecursionError as error:
+        raise InputError(f"{file}: its values are nested too deeply. Give the rig's rig.toml.") from error
+    except ValueError as error:
+        hint = _QUOTING if "\\" in text else 'text needs straight "quotes", and numbers a decimal point and no unit'
+        raise InputError(f"{file}: not valid TOML: {error}. Mend that line; {hint}.") from error
+
+
+def _mangled(value: Any, place: Place) -> Iterator[Place]:
+    r"""Where TOML has read the backslash of "C:\tests" as an escape."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _mangled(item, (*place, key))
+    elif isinstance(value, str) and {"store", "model", "port", "function"} & set(place) and not value.isprintable():
+        yield place
+
+
+def _explain(error: Mapping[str, Any], values: dict[str, Any], model: type[BaseModel]) -> str:
+    kind, place = error["type"], error["loc"]
+    if kind == "extra_forbidden":
+        close = get_close_matches(str(place[-1]).lower(), _keys(model, place[:-1]), 1)
+        advice = f"no such setting; did you mean {close[0]}?" if close else "no such setting here; remove or move it"
+    elif kind == "missing":
+        advice = "missing; add it"
+    elif kind == "union_tag_not_found":
+        advice = "kind is missing; add it"
+    elif place == ("version",):
+        advice = f"format {error['input']} is not one that this crackwatch reads; upgrade crackwatch"
+    elif kind == "tuple_type" and isinstance(error["input"], dict):
+        advice = f"write each one under [[{place[-1]}]], with two brackets"
+    elif kind == "tuple_type":
+        advice = 'should be a list, as in ["first", "second"]'
+    elif kind == "model_type":
+        advice = f"should be one section, under [{place[-1]}]"
+    else:  # the value is never quoted: it may be a secret in the wrong place
+        advice = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{_place(place, values)}: {advice}" if place else advice
+
+
+def _place(place: Place, values: Any) -> str:
+    """As the file spells it: `[hold] load_kn`, or `[[path]] 2 channel`."""
+    head, *rest = place
+    value = values.get(head)
+    if not isinstance(value, dict | list):
+        return str(head)
+    if isinstance(value, list) and len(rest) > 1 and rest[1] == value[rest[0]].get("kind"):
+        del rest[1]
+    steps = [str(step + 1) if isinstance(step, int) else step for step in rest]
+    return " ".join([f"[{head}]" if isinstance(value, dict) else f"[[{head}]]", *steps])
+
+
+def _keys(annotation: Any, place: Place) -> list[str]:
+    """The settings that exist at this place."""
+    if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+        return [key for inner in get_args(annotation) for key in _keys(inner, place)]
+    fields = annotation.model_fields
+    if inner := [step for step in place[:1] if step in fields]:
+        return _keys(fields[str(inner[0])].annotation, place[1:])
+    return list(fields)

@@ -1,0 +1,93 @@
+"""A rig's settings, and reading them from rig.toml."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from edge.delivery.settings import HeartbeatSettings, Hooks, MetricsSettings
+from edge.settings.reading import read_toml
+from edge.settings.sections import AlarmSettings, PathSettings, ScheduleSettings, StopSettings
+from edge.store.names import RIG_NAME
+from firmware_bridge.settings import HoldSettings, LoadSettings, Section, UnitSettings
+
+
+class RigSettings(Section):
+    """`file` is the rig.toml that these came from. Relative paths start at its folder."""
+
+    version: Literal[1] = 1
+    name: str = "rig"
+    store: str = Field("store", min_length=1)
+    model: str = Field("centre-hole", min_length=1)
+    unit: UnitSettings
+    load: LoadSettings = LoadSettings()
+    hold: HoldSettings = HoldSettings()
+    path: tuple[PathSettings, ...] = Field(min_length=1)
+    schedule: ScheduleSettings = ScheduleSettings()
+    alarms: AlarmSettings = AlarmSettings()
+    stop: StopSettings = StopSettings()
+    hook: Hooks = ()
+    heartbeat: HeartbeatSettings = HeartbeatSettings()
+    metrics: MetricsSettings = MetricsSettings()
+    file: Path | None = Field(None, exclude=True)
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent if self.file else Path()
+
+    @property
+    def store_folder(self) -> Path:
+        return self.folder / Path(self.store).expanduser()
+
+    @property
+    def model_source(self) -> str:
+        """The model's folder or file if it is beside rig.toml, and otherwise a shipped model's name."""
+        beside = self.folder / Path(self.model).expanduser()
+        return str(beside) if beside.is_file() or (beside / "card.json").is_file() else self.model
+
+    @property
+    def vibration(self) -> bool:
+        return self.hold.mode == "shaker"
+
+    @property
+    def origin(self) -> str:
+        """What to call these settings in a message."""
+        return str(self.file or f"rig {self.name}")
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    @field_validator("name")
+    @classmethod
+    def _names_a_file(cls, name: str) -> str:
+        if not re.fullmatch(RIG_NAME, name):
+            raise ValueError(f'"{name}" cannot name a file: set name, with letters, digits, spaces, dots and dashes')
+        return name
+
+    @field_validator("path")
+    @classmethod
+    def _distinct(cls, paths: tuple[PathSettings, ...]) -> tuple[PathSettings, ...]:
+        for key in ("name", "channel"):
+            values = [getattr(path, key) for path in paths]
+            if twice := [value for value in values if values.count(value) > 1]:
+                raise ValueError(f"two paths have {key} {twice[0]}: give each its own")
+        return paths
+
+    @model_validator(mode="after")
+    def _can_stop(self) -> Self:
+        if self.stop.armed and not any(hook.stops_rig for hook in self.hook):
+            raise ValueError('[stop] is armed, but no hook can stop the rig: add a [[hook]], such as kind = "output"')
+        if self.stop.armed and self.stop.confirm > self.alarms.of:
+            raise ValueError(f"[stop] confirm can never be met in the {self.alarms.of} inspections of [alarms] of")
+        return self
+
+
+def read_settings(file: Path | str) -> RigSettings:
+    """InputError lists every problem with its place. A rig with no `name` is called after its file."""
+    file = Path(file)
+    settings = read_toml(file, RigSettings, defaults={"name": file.stem})
+    unit = settings.unit
+    if unit.driver == "folder":
+        unit = unit.model_copy(update={"port": str((file.parent / Path(unit.port).expanduser()).resolve())})
+    return settings.model_copy(update={"file": file, "unit": unit})

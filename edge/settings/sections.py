@@ -1,0 +1,110 @@
+"""The sections of rig.toml that say what to inspect, when, and what is an alarm."""
+
+from datetime import UTC, datetime, tzinfo
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, field_validator, model_validator
+
+from firmware_bridge.settings import Section
+
+_YEAR_S = 366 * 86400
+
+
+class PathSettings(Section):
+    """A sensing path, or the beam of a vibration rig, whose `position_mm` is where it will crack."""
+
+    name: str = Field(min_length=1, max_length=100)
+    channel: int = Field(ge=1, le=255)
+    length_mm: float | None = Field(None, gt=0)
+    window_start_us: float | None = None
+    position_mm: float | None = Field(None, ge=0)
+
+
+class ScheduleSettings(Section):
+    """An inspection is due when any of these says so. With none set, every hold is inspected."""
+
+    every_cycles: int | None = Field(None, ge=1)
+    every_s: float | None = Field(None, gt=0, le=_YEAR_S)
+    cron: str | None = None
+    timezone: str = "UTC"
+    on_demand: bool = False
+    suspect_every_cycles: int | None = Field(None, ge=1)
+    suspect_every_s: float | None = Field(None, gt=0, le=_YEAR_S)
+
+    @property
+    def every_hold(self) -> bool:
+        return not (self.every_cycles or self.every_s or self.cron or self.on_demand)
+
+    @property
+    def zone(self) -> tzinfo:
+        return UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)
+
+    @field_validator("cron")
+    @classmethod
+    def _fires(cls, cron: str | None) -> str | None:
+        from cronsim import CronSim, CronSimError
+
+        try:
+            if cron is not None:
+                next(CronSim(cron, datetime.now(UTC)))
+        except (CronSimError, StopIteration) as error:
+            cause = str(error).lower() or "no such time"
+            raise ValueError(f'{cause}: give minute, hour, day, month and weekday, as in "*/15 * * * *"') from None
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _exists(cls, name: str) -> str:
+        try:
+            if name != "UTC":
+                ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError('no such time zone: give "UTC", or a name such as "Europe/Berlin"') from None
+        return name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.on_demand and (self.every_cycles or self.every_s or self.cron):
+            raise ValueError("on_demand means no schedule: remove it, or remove every_cycles, every_s and cron")
+        if self.every_hold and (self.suspect_every_cycles or self.suspect_every_s):
+            raise ValueError("every hold is inspected already: set every_cycles, every_s or cron too")
+        return self
+
+
+class AlarmSettings(Section):
+    """A crack is confirmed by `confirm` of the last `of` inspections that could be judged."""
+
+    confirm: int = Field(3, ge=1, le=100)
+    of: int = Field(5, ge=1, le=100)
+    sensor_faults: int = Field(3, ge=1, le=100)
+    silence_s: float = Field(3600.0, gt=0, le=_YEAR_S)
+    no_hold_s: float = Field(1800.0, gt=0, le=_YEAR_S)
+    unit_lost_s: float = Field(30.0, gt=0, le=_YEAR_S)
+    clear_s: float = Field(30.0, ge=0, le=_YEAR_S)
+    disk_low_mb: float = Field(2000.0, ge=0)
+
+    @model_validator(mode="after")
+    def _can_confirm(self) -> Self:
+        if self.confirm > self.of:
+            raise ValueError(f"confirm = {self.confirm} can never be met in {self.of} inspections: raise of")
+        return self
+
+
+class StopSettings(Section):
+    """`at_mm` is a crack's length, or its depth on a vibration rig. `confirm` is out of the alarms' `of`."""
+
+    armed: bool = False
+    at_mm: float | None = Field(None, gt=0)
+    confirm: int = Field(2, ge=1, le=100)
+    grace_s: float = Field(30.0, gt=0, le=_YEAR_S)
+
+    @property
+    def armed_mm(self) -> float | None:
+        return self.at_mm if self.armed else None
+
+    @model_validator(mode="after")
+    def _has_threshold(self) -> Self:
+        if self.armed and self.at_mm is None:
+            raise ValueError("an armed stop needs at_mm, the crack size at which to stop")
+        return self

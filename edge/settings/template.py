@@ -1,0 +1,129 @@
+"""The commented rig.toml that `crackwatch init` writes."""
+
+import json
+from pathlib import Path
+
+from edge.errors import InputError
+
+_START = """\
+# The settings of one rig. A line that starts with # and holds a setting shows its default, or an example.
+# Check them with: crackwatch doctor
+version = 1
+# name = "rig"                # by default this file's name
+store = "store"               # a folder on a local disk; relative paths start here. On Windows: 'C:\\tests\\store'
+"""
+
+_LAMB = """\
+model = "centre-hole"         # a shipped model, or the folder of one that you trained
+
+[unit]
+driver = "serial"
+port = {port}  # COM3, /dev/ttyUSB0, socket://HOST:PORT, or what crackwatch emulate prints
+# baud = 921600
+# identity = "CW-0001"        # the unit's serial number: no other unit is accepted
+frequency_hz = 230000         # the burst has to be the one that the model was trained for
+cycles = 5
+sample_rate_hz = 10000000
+samples = 4000
+# gain_db = 0.0               # a change in mid-test needs a new baseline
+# averages = 1
+
+[load]                        # two readings of the load input, and what the rig showed for them
+volts = [0.0, 4.0]
+kn = [0.0, 40.0]
+
+[hold]
+mode = "load"                 # "load", "handshake" (HOLDING and DONE lines) or "manual"
+load_kn = 3.0
+tolerance_kn = 0.2
+dwell_s = 1.0
+# request_line = false        # ask for a hold when an inspection is due
+# cycles_per_block = 1000     # if the unit has no cycle counter
+
+[[path]]
+name = "A1-S1"
+channel = 1
+length_mm = 160               # between the discs; checked against the model
+# window_start_us = 28.0      # by default the window starts at the first arrival
+
+[[path]]
+name = "A2-S2"
+channel = 2
+length_mm = 160
+"""
+
+_VIBRATION = """\
+model = "aluminium"           # a shipped depth model, or the JSON file of one that you fitted
+
+[unit]
+driver = "serial"
+port = {port}  # COM3, /dev/ttyUSB0, socket://HOST:PORT, or what crackwatch emulate prints
+# identity = "CW-0001"        # the unit's serial number: no other unit is accepted
+ringdown_rate_hz = 2000
+ringdown_samples = 4000
+
+[hold]
+mode = "shaker"               # ring-downs are taken only while the shaker is stopped
+
+[[path]]
+name = "beam"
+channel = 1
+# position_mm = 5             # of the crack, from the clamp, if known
+"""
+
+_END = """
+[schedule]                    # with nothing set, every hold is inspected
+# every_cycles = 5000
+# every_s = 600
+# cron = "*/15 * * * *"       # in UTC, unless timezone is set
+# suspect_every_cycles = 1000 # once a crack is suspected; by default every hold
+
+[alarms]
+confirm = 3                   # a crack alarm needs this many calls...
+of = 5                        # ...in this many inspections
+no_hold_s = 1800              # both must be longer than the time between two holds
+silence_s = 3600
+# unit_lost_s = 30
+# disk_low_mb = 2000
+
+[stop]                        # a request to the rig, not a safety function
+armed = false                 # arming needs at_mm, and a hook that stops the rig
+# at_mm = {stop_mm}
+
+# With no hook, an alarm is only printed and stored. Try hooks with: crackwatch alarms test
+# [[hook]]
+# kind = "command"            # gets each alarm as JSON on standard input
+# command = ["python", "notify.py"]
+
+# [[hook]]
+# kind = "webhook"
+# url_env = "CRACKWATCH_URL"  # a secret stays in the environment variable that is named here
+
+# [[hook]]
+# kind = "output"             # the unit's STOP line
+
+[heartbeat]                   # a dead PC raises no alarm: let something else watch for this
+# line = true
+# url_env = "CRACKWATCH_PING"
+
+[metrics]
+# port = 9464                 # Prometheus
+"""
+
+
+def template(port: str, *, vibration: bool = False) -> str:
+    text = _START + (_VIBRATION if vibration else _LAMB) + _END
+    return text.format(port=json.dumps(port, ensure_ascii=False), stop_mm=1.5 if vibration else 6.0)
+
+
+def write_template(file: Path, port: str, *, vibration: bool = False) -> Path:
+    """Write to `file`, or to rig.toml if it is a folder, and never over an existing file."""
+    if file.is_dir() or not file.suffix:
+        file /= "rig.toml"
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(template(port, vibration=vibration))
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}. Give init another file name.") from error
+    return file

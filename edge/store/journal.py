@@ -1,0 +1,88 @@
+"""Changes on their way to the store. Nothing is announced before it is durable, except an alarm that cannot be."""
+
+import logging
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from edge.store.database import StoreError
+from edge.store.records import Verdict
+from edge.store.store import Store
+from firmware_bridge.capture import Capture
+
+log = logging.getLogger(__name__)
+
+Record = dict[str, Any]
+MOST_CAPTURE_BYTES = 32_000_000
+_PATIENCE_S, _RETRY_PATIENCE_S = 5.0, 0.05
+
+
+class Journal:
+    """What the store refuses stays here, and goes in with the next commit that it accepts."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.error: str | None = None
+        self._writes: dict[Hashable, Callable[[], object]] = {}
+        self._records: list[Record] = []
+        self._notices: list[Record] = []
+        self._ready: list[Record] = []
+        self._capture_bytes = 0
+        self._last_verdict_id = store.verdicts.last_id()
+        store.database.wait_at_most(_PATIENCE_S)
+
+    def write(self, change: Callable[[], object], key: Hashable = None) -> None:
+        """A change with a `key` replaces the waiting one with that key."""
+        self._writes.pop(key, None)
+        self._writes[object() if key is None else key] = change
+
+    def add_verdict(self, verdict: Verdict, captures: Sequence[Capture]) -> Verdict:
+        """Returns it with its id. In a long outage, memory keeps the verdicts and baselines but not every capture."""
+        self._last_verdict_id += 1
+        verdict = verdict._replace(id=self._last_verdict_id)
+        self._capture_bytes += sum(capture.volts.nbytes for capture in captures)
+        if verdict.state == "baseline":
+            verdict = verdict._replace(baseline_id=verdict.id)
+        elif self.error and self._capture_bytes > MOST_CAPTURE_BYTES:
+            verdict, captures = verdict._replace(reason=f"{verdict.reason}; its capture could not be stored"), ()
+        self.write(lambda: self.store.verdicts.add(verdict, captures))
+        self.announce(verdict.as_json())
+        return verdict
+
+    def announce(self, record: Record) -> None:
+        self._records.append(record)
+
+    def notify(self, notice: Record) -> None:
+        self._records.append(notice)
+        self._notices.append(notice)
+
+    def commit(self) -> list[Record]:
+        """Try to store all that waits, in one transaction. Returns the new notices; see `error` for their fate."""
+        notices, self._notices = self._notices, []
+        if self._writes or self.error:
+            try:
+                with self.store.transaction():
+                    for change in self._writes.values():
+                        change()
+            except StoreError as error:
+                self.fail(error)
+                self._records = [record for record in self._records if "topic" not in record]
+                self._ready += [notice | {"unsaved": True} for notice in notices]
+                return notices
+        if self.error:
+            log.warning("the store can be written again, and has caught up")
+            self.store.database.wait_at_most(_PATIENCE_S)
+        self._ready += self._records
+        self.error, self._writes, self._records, self._capture_bytes = None, {}, [], 0
+        return notices
+
+    def fail(self, error: StoreError) -> None:
+        """From now until a commit succeeds, a locked store holds nothing up."""
+        if self.error is None:
+            log.error("the store cannot be used: %s", error)
+            self.store.database.wait_at_most(_RETRY_PATIENCE_S)
+        self.error = str(error)
+
+    def announcements(self) -> list[Record]:
+        """What may now be said, once."""
+        ready, self._ready = self._ready, []
+        return ready
