@@ -11,12 +11,12 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
-from edge.delivery.health import health
 from edge.delivery.hooks.carrier import Carrier, DeliveryError, Site, encode, import_extra
 from edge.delivery.notice import Notice
 from edge.delivery.secrets import read_secret
 from edge.delivery.settings import MqttHook
 from edge.errors import InputError
+from edge.monitor.status import rig_status
 from edge.store.store import Store
 
 _KEEPALIVE_S = 30
@@ -45,7 +45,7 @@ class Mqtt(Carrier):
         if self._client and self._client.loop(0):
             self._drop()
         if self._reports and time.monotonic() >= self._status_due:
-            self._publish("status", {"online": True, **health(store)}, retain=True)
+            self._publish("status", {"online": True, **rig_status(store).as_json()}, retain=True)
             self._status_due = time.monotonic() + _STATUS_S
 
     def close(self) -> None:
