@@ -55,9 +55,10 @@ def _crosstalk(
     # Without crosstalk the first burst is the Lamb wave itself, which is under way just when the trigger says it
     # should be. Crosstalk after a pre-trigger of that very length is told by the silence and arrival that follow it.
     arrival_s, duration_s = preparation.arrival_s, preparation.burst.duration_s
-    probes_s = np.array([0.6 * arrival_s, arrival_s + duration_s / 2, (duration_s + arrival_s - period_s / 2) / 2])
-    before, during, _ = np.abs(spectra[0] @ band.sampler(trigger_s + probes_s))
-    _, arrival, gap = np.abs(spectra[0] @ band.sampler(marker.start_s + probes_s))
+    probes_s = np.array([0.6 * arrival_s, arrival_s + duration_s / 2, (duration_s + arrival_s) / 2, 0.92 * arrival_s])
+    before, during = np.abs(spectra[0] @ band.sampler(trigger_s + probes_s[:2]))
+    arrival, *gaps = np.abs(spectra[0] @ band.sampler(marker.start_s + probes_s[1:]))
+    gap = max(gaps)
     on_time = late_s > 0.7 * arrival_s and during > max(5 * noise_v, 3 * before, 0.1 * marker.height_v)
     like_crosstalk = gap < 0.05 * marker.height_v and arrival > max(5 * gap, 5 * noise_v, 0.05 * marker.height_v)
     return None if on_time and not like_crosstalk else marker

@@ -38,7 +38,7 @@ def _marker_at(band: Band, correlation: NDArray[np.complex64], lag: int) -> Mark
     curvature = abs(before) - 2 * abs(at) + abs(after)
     offset = max(-1.0, min(1.0, 0.5 * (abs(before) - abs(after)) / curvature)) if curvature < 0 else 0.0
     start_s = (lag + offset) * band.lag_s
-    turn = cmath.phase(after * before.conjugate()) / 2
+    turn = cmath.phase(after * at.conjugate() + at * before.conjugate())
     phase = cmath.phase(at) + turn * offset + band.omega.item(0) * start_s
     return Marker(start_s - band.duration_s * (start_s > band.usable_s), abs(at), phase)
 
