@@ -15,9 +15,9 @@ def read_sheets(file: Path) -> Iterator[tuple[str, list[list[str]]]]:
         with zipfile.ZipFile(file) as archive:
             check_bytes(file, sum(member.file_size for member in archive.infolist()))
         with file.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream, load_merged_cells=True)
+            book = CalamineWorkbook.from_filelike(stream)
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
             rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                 for row in rows[top + 1 : bottom + 1]:
