@@ -18,6 +18,7 @@ class Scpi:
         self._received = b""
         self._unanswered_bytes = 0
         self._asked, self._deadline = "", 0.0
+        self._mark = clock.utc().microsecond
 
     def send(self, *commands: str) -> None:
         data = "".join(f"{command}\r\n" for command in commands).encode()
@@ -27,13 +28,13 @@ class Scpi:
     def synchronise(self) -> str:
         """The reply to *IDN?, past whatever an earlier conversation left on the line."""
         self._received = b""
-        self._ask("*IDN?", before="\r\n", work_s=_SETUP_S)
-        while _MAKER not in (line := self._line()):
-            pass
-        self._ask("*OPC?")
-        while self._line() != b"1":
-            pass
-        return line[line.index(_MAKER) :].decode("ascii", "replace")
+        self._mark = (self._mark + 1) % 128
+        mark = 128 + self._mark  # an unused register echoes it, which no late reply does
+        self._ask("*IDN?", before=f"\r\n*OPC?\r\n*ESE {mark}\r\n*ESE?\r\n", work_s=_SETUP_S)
+        echo, line = b"", b""
+        while not (echo == b"%d" % mark and line.startswith(_MAKER)):
+            echo, line = line, self._line()
+        return line.decode("ascii", "replace")
 
     def probe(self, query: str) -> str | None:
         """The first line of a reply, or None if the board has none. *IDN? follows the query to mark the end."""

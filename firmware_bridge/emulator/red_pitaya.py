@@ -89,7 +89,7 @@ class EmulatedRedPitaya:
         self._pending = b""
         self._errors: list[str] = []
         self.pins: dict[str, bool] = {}  # those that are outputs
-        self.settings: dict[str, str] = {}
+        self.settings = {"*ESE": "0"}
         self._reset_generator()
         self._reset_acquisition()
 

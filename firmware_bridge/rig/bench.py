@@ -141,6 +141,7 @@ class Bench:
 
     def release(self) -> None:
         self._gate.release()
+        self._counter.release()
         self.status = self.status._replace(hold=False)
         if self.rig.lines.get("hold_request"):
             self._set(self.rig, "hold_request", False)

@@ -20,6 +20,7 @@ class CycleCount(BaseModel):
     estimated: bool = False
     counter: int | None = None  # the unit's, when the total was reached
     counter_epoch: int = 0
+    between_holds: bool = False
     cycled_s: float = 0.0  # since the last hold
     unseen_s: float = 0.0
     at: datetime | None = None
@@ -33,7 +34,7 @@ class CycleCounter:
         self.total, self.estimated = count.total, count.estimated
         self._counter, self._epoch = count.counter, count.counter_epoch
         self._cycled_s, self._unseen_s = count.cycled_s, count.unseen_s
-        self._seen_utc = count.at
+        self._between_holds, self._seen_utc = count.between_holds, count.at
         self._seen_at: float | None = None
         self._watching = False
 
@@ -44,6 +45,7 @@ class CycleCounter:
             estimated=self.estimated,
             counter=self._counter,
             counter_epoch=self._epoch,
+            between_holds=self._between_holds,
             cycled_s=self._cycled_s,
             unseen_s=self._unseen_s,
             at=self._seen_utc,
@@ -57,11 +59,15 @@ class CycleCounter:
     def correct(self, total: int) -> None:
         self.total, self.estimated = total, False
         self._cycled_s = self._unseen_s = 0.0
+        self._between_holds &= total > 0
         if not self._watching:
             self._counter = self._seen_at = self._seen_utc = None
 
     def interrupt(self) -> None:
         self._watching = False
+
+    def release(self) -> None:
+        self._between_holds = True
 
     def update(self, signals: Signals, cycling: bool | None, new_hold: bool) -> None:
         now, utc = self._clock.monotonic(), self._clock.utc()
@@ -87,16 +93,15 @@ class CycleCounter:
     def _count_blocks(self, block: int, passed_s: float, cycling: bool | None, new_hold: bool) -> None:
         if not self._watching:
             self._unseen_s += passed_s
-        elif cycling is not False:
+        elif cycling:
             self._cycled_s += passed_s
         if not new_hold:
             return
-        blocks = int(self._cycled_s > 0)
-        if cycling is None:  # with no load to watch, every hold but the first ends a block
-            blocks, self._cycled_s = int(self._counter is not None), 0.0
-            self._counter = 0
+        # With no load to watch, every hold but the first ends a block.
+        blocks = int(self._cycled_s > 0 if cycling is not None else self._between_holds)
         if self._unseen_s > self._settings.dwell_s and (self.total or blocks):  # long enough to hide a hold
             blocks = max(blocks, round((self._cycled_s + self._unseen_s) * self._settings.cycling_hz / block))
             self.estimated = True
         self.total += blocks * block
+        self._between_holds = False
         self._cycled_s = self._unseen_s = 0.0

@@ -25,6 +25,7 @@ class LoadWatch:
         self._extreme_kn = 0.0
         self._direction = 0
         self._turned_at = -math.inf
+        self._rest = (0.0, math.inf)  # since when the load has stayed near which value
         self._varied_at = self._unloaded_at = self._now = math.inf
 
     def interrupt(self) -> None:
@@ -41,6 +42,10 @@ class LoadWatch:
             rose = now_kn > to_kn(self._last_v)
             for kn in (low_kn, high_kn, now_kn) if rose else (high_kn, low_kn, now_kn):
                 self._follow(kn, now)
+        if max(high_kn - self._rest[1], self._rest[1] - low_kn) > self._hold.tolerance_kn:
+            self._rest = (now, now_kn)
+        elif now - self._rest[0] >= self._hold.dwell_s:  # setting off after a rest is no turning point
+            self._direction = 0
         self._last_v, self._now = load.now_v, now
         self._varied_at = now if varied else min(self._varied_at, now)
         zero_kn = max(self._hold.tolerance_kn, abs(self._hold.load_kn) / 3)
