@@ -3,10 +3,7 @@
 import numpy as np
 
 from training.simulation.mesh import CrackLine
-from training.simulation.specimen import CLEARANCE_MM, Specimen
-
-PAPER_LENGTHS_MM = tuple(step / 2 for step in range(1, 17))
-PAPER_ANGLES_DEG = (80.0, 85.0, 90.0, 95.0, 100.0)
+from training.simulation.specimen import CLEARANCE_MM, PAPER_LENGTHS_MM, Specimen
 
 
 def reach_mm(specimen: Specimen, side: int, angle_deg: float) -> float:

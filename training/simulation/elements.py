@@ -24,7 +24,6 @@ class Elements:
 
     basis: Basis
     cells: Points  # each element's centre, in lattice pitches from the plate's corner
-    order: Indices  # the node at each of the basis's degrees of freedom
     nodes: Indices
     jumps: Indices
     operators: NDArray[np.float32]  # (element, 10, 15, 15)
@@ -80,7 +79,6 @@ def discretise(
     return Elements(
         basis,
         (centres - places.min(axis=0)) / triangles.pitch + 0.01,  # off the lattice lines, where rounding would decide
-        order,
         np.where(clamped, -1, order)[dofs],
         jumps,
         _operators(basis, triangles, plate.width_mm),

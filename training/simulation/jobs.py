@@ -1,20 +1,21 @@
 """Solving many problems in small jobs on every core. Each job is kept on disk, so that a sweep resumes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 
 from edge.errors import InputError
 from training.simulation.lamb import MODES, Complex, Mode
-from training.simulation.solver import NUMERICS, Problem, respond
+from training.simulation.solver import NUMERICS, Problem, check_size, respond
 from training.simulation.specimen import Signal
 from training.simulation.spectrum import Spectrum
 
@@ -30,32 +31,73 @@ def solve(
     problems: Sequence[Problem], spectrum: Spectrum, *, modes: Sequence[Mode] = MODES, jobs: int = -1
 ) -> list[Responses]:
     """For each problem, the modes' summed responses, shaped as by `respond`. `jobs` is joblib's: -1 is every core."""
+    for problem in problems:
+        check_size(problem, spectrum)
     bands = np.array_split(spectrum.omegas, -(-len(spectrum.omegas) // _FREQUENCIES_A_JOB))
     files = [[[_file(problem, mode, band) for band in bands] for mode in modes] for problem in problems]
-    missing = [
-        delayed(_job)(file, problem, mode, band)
+    tasks = {
+        file: (problem, mode, band)
         for problem, of_problem in zip(problems, files, strict=True)
         for mode, of_mode in zip(modes, of_problem, strict=True)
         for band, file in zip(bands, of_mode, strict=True)
-        if not _is_whole(file)
-    ]
-    if missing:
-        try:
+    }
+    if missing := {file: task for file, task in tasks.items() if not _is_whole(file)}:
+        console = Console(stderr=True)
+        with _writing():
             cache_folder().mkdir(parents=True, exist_ok=True)
-            total = len(problems) * len(modes) * len(bands)
-            done = Parallel(jobs, return_as="generator_unordered", batch_size=1)(missing)
-            console = Console(stderr=True)
-            for file, responses in track(done, "Solving", total, total - len(missing), console=console):
-                partial = file.with_suffix(f".{os.getpid()}.npy")
+        for file, responses in track(
+            _run(missing, jobs), "Solving", len(tasks), len(tasks) - len(missing), console=console
+        ):
+            partial = file.with_suffix(f".{os.getpid()}.npy")
+            with _writing():
                 np.save(partial, responses)
                 partial.replace(file)
-        except OSError as error:
-            raise InputError(f"{cache_folder()}: {error}. Set CRACKWATCH_CACHE to a folder you can write") from error
     return [np.sum([np.concatenate([*map(np.load, of_mode)]) for of_mode in each], axis=0) for each in files]
 
 
-def _job(file: Path, problem: Problem, mode: Mode, omegas: Complex) -> tuple[Path, Responses]:
-    return file, respond(problem, mode, omegas)
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Sends the jobs to the Dask scheduler at this address, if there is one. Their results are kept on this machine."""
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client
+
+        client = Client(address, timeout=10)
+    except ImportError as error:
+        raise InputError('--dask needs the dask extra: pip install "crackwatch[dask]"') from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"--dask {address}: {error}. Give a running scheduler, as tcp://HOST:PORT.") from error
+    with client, parallel_config(backend="dask"):
+        yield
+
+
+def _run(tasks: dict[Path, tuple[Problem, Mode, Complex]], jobs: int) -> Iterator[tuple[Path, Responses]]:
+    """Each task as it ends. Tasks are cut up if there are too few to keep every worker busy."""
+    cuts = min(-(-(2 * effective_n_jobs(jobs) - 1) // len(tasks)), *(len(band) for *_, band in tasks.values()))
+    calls = (
+        delayed(_job)((file, cut), problem, mode, omegas)
+        for file, (problem, mode, band) in tasks.items()
+        for cut, omegas in enumerate(np.array_split(band, cuts))
+    )
+    done: dict[Path, dict[int, Responses]] = {file: {} for file in tasks}
+    for (file, cut), responses in Parallel(jobs, return_as="generator_unordered", batch_size=1)(calls):
+        done[file][cut] = responses
+        if len(done[file]) == cuts:
+            yield file, np.concatenate([part for _, part in sorted(done.pop(file).items())])
+
+
+def _job(label: tuple[Path, int], problem: Problem, mode: Mode, omegas: Complex) -> tuple[tuple[Path, int], Responses]:
+    return label, respond(problem, mode, omegas)
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{cache_folder()}: {error.strerror}. Set CRACKWATCH_CACHE to a folder with room.") from error
 
 
 def _file(problem: Problem, mode: Mode, omegas: Complex) -> Path:

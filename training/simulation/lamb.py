@@ -24,11 +24,6 @@ class Layer:
         """The plane-stress modulus, which is the squared speed of long S0 waves."""
         return 2 * self.shear / (1 - self.poisson)
 
-    @property
-    def cutoff(self) -> float:
-        """The frequency above which A1 and SH1 also travel."""
-        return float(np.pi * np.sqrt(self.shear) / self.thickness)
-
     def wavenumber(self, mode: Mode, omega: ArrayLike) -> Complex:
         """The root that plate theory approximates, by Newton's method. `omega` may be complex."""
         omega = np.asarray(omega, complex)

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from edge.errors import InputError
 from firmware_bridge.emulator.waveforms import WaveformTable
-from training.simulation.cracks import PAPER_ANGLES_DEG, lengths_to, reach_mm
+from training.simulation.cracks import lengths_to, reach_mm
 from training.simulation.jobs import solve
 from training.simulation.mesh import CrackLine
 from training.simulation.solver import Cracks, Problem
-from training.simulation.specimen import Point, Specimen
+from training.simulation.specimen import PAPER_ANGLES_DEG, Point, Specimen
 from training.simulation.spectrum import Spectrum
 
 PLACEMENT_MM = 1.5

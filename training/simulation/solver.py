@@ -6,17 +6,22 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
 from training.simulation.condensation import Matrix, condense, eliminate
 from training.simulation.dissection import Fronts, dissect
 from training.simulation.elements import Elements, Indices, discretise
-from training.simulation.lamb import Complex, Mode
+from training.simulation.lamb import MODES, Complex, Mode
 from training.simulation.mesh import CrackLine, triangulate
 from training.simulation.plate_theory import FIELDS, coefficients, coupling
 from training.simulation.specimen import Point, Specimen
+from training.simulation.spectrum import Spectrum
 
 NUMERICS = 2  # raised whenever results change, which retires every cached solve
 # Of the slowest wave, where the burst's spectrum has fallen to half. S0 costs less, and the verdict rests on it.
 _RADIANS_AN_ELEMENT = {"S0": 3.5, "A0": 3.8}
+MOST_ELEMENTS = 60_000
+MOST_ROWS = 200
+MOST_CYCLES = 2000
 
 Growth = tuple[tuple[float, ...], ...]
 
@@ -48,6 +53,25 @@ def element_size_mm(specimen: Specimen, mode: Mode) -> float:
     omega, layer = specimen.omega * (1 + 1 / specimen.signal.cycles), specimen.layer
     slowest = float(layer.phase_velocity(mode, omega)) if mode == "A0" else layer.shear**0.5
     return min(_RADIANS_AN_ELEMENT[mode] * slowest / omega, specimen.plate.width_mm / 3, specimen.plate.length_mm / 3)
+
+
+def check_size(problem: Problem, spectrum: Spectrum) -> None:
+    """Refuses what would take days, or more memory than a PC has."""
+    specimen = problem.specimen
+    size_mm = min(element_size_mm(specimen, mode) for mode in MODES) / problem.density
+    rows = specimen.plate.width_mm / (0.866 * size_mm)
+    count = 2 * rows * specimen.plate.length_mm / size_mm
+    if count > MOST_ELEMENTS or rows > MOST_ROWS:
+        raise InputError(
+            f"{specimen.name}: [plate] needs {count:,.0f} elements, {rows:.0f} across, and the limits are "
+            f"{MOST_ELEMENTS:,} and {MOST_ROWS}. Cut the plate down to the part whose echoes can reach the window, "
+            "or lower frequency_khz."
+        )
+    if (cycles := 1e-3 * spectrum.record_us * specimen.signal.frequency_khz) > MOST_CYCLES:
+        raise InputError(
+            f"{specimen.name}: [signal] samples: the record lasts {cycles:,.0f} periods of the burst, and the limit is "
+            f"{MOST_CYCLES:,}. Use fewer samples."
+        )
 
 
 def elements_of(problem: Problem, cracks: Cracks, mode: Mode) -> Elements:

@@ -1,24 +1,24 @@
 """The specimen file: plate, holes, sensing path and signal. Positions are in mm from the plate's centre."""
 
 import math
-import tomllib
-from importlib import resources
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from edge.errors import InputError
+from edge.settings.reading import read_toml
 from firmware_bridge.burst import Burst
 from training.simulation.lamb import Layer
 
 SHIPPED = ("centre-hole", "lap-joint")
 CLEARANCE_MM = 1.0
+PAPER_LENGTHS_MM = tuple(step / 2 for step in range(1, 17))
+PAPER_ANGLES_DEG = (80.0, 85.0, 90.0, 95.0, 100.0)
 
 Point = tuple[float, float]
 Edge = Literal["free", "clamped"]
-Positive = Annotated[float, Field(gt=0)]
 
 
 class _Table(BaseModel):
@@ -28,8 +28,8 @@ class _Table(BaseModel):
 class Plate(_Table):
     """`ends` are the two edges across the load (x), and `sides` the two along it."""
 
-    length_mm: Positive
-    width_mm: Positive
+    length_mm: float = Field(ge=5, le=10_000)
+    width_mm: float = Field(ge=5, le=10_000)
     thickness_mm: float = Field(ge=0.2)
     ends: Edge = "free"
     sides: Edge = "free"
@@ -62,6 +62,14 @@ class Signal(_Table):
     samples: int = Field(4000, ge=100, le=200_000)
 
 
+class Sweep(_Table):
+    """The cracks to solve. `near` is the side of the hole that the path passes; `both` are equally long."""
+
+    lengths_mm: tuple[Annotated[float, Field(ge=0.05)], ...] = Field(PAPER_LENGTHS_MM, min_length=1, max_length=200)
+    angles_deg: tuple[Annotated[float, Field(ge=5, le=175)], ...] = Field(PAPER_ANGLES_DEG, min_length=1, max_length=50)
+    sides: tuple[Literal["near", "far", "both"], ...] = Field(("near",), min_length=1)
+
+
 class Specimen(_Table):
     """Cracks grow from the first hole."""
 
@@ -72,6 +80,7 @@ class Specimen(_Table):
     holes: tuple[Hole, ...] = Field(min_length=1, max_length=100)
     path: SensingPath
     signal: Signal = Signal()
+    sweep: Sweep = Field(Sweep(), repr=False)  # the repr names cached solves, which list their own cracks
 
     @property
     def burst(self) -> Burst:
@@ -110,6 +119,16 @@ class Specimen(_Table):
         return 1e3 * float(self.layer.group_velocity("S0", self.omega))
 
     @property
+    def cutoff_khz(self) -> float:
+        """Above this, A1 and SH1 also travel."""
+        return 500 * self.layer.shear**0.5 / self.plate.thickness_mm
+
+    @property
+    def highest_khz(self) -> float:
+        """The centre frequency at which the top of the burst's main lobe reaches the A1 cut-off."""
+        return self.cutoff_khz / (1 + 2 / self.signal.cycles)
+
+    @property
     def near_side(self) -> int:
         """The sign of y on the side of the first hole that the path passes."""
         (x0, y0), (x1, y1), (x, y) = self.path.actuator_mm, self.path.sensor_mm, self.holes[0].centre_mm
@@ -133,16 +152,45 @@ class Specimen(_Table):
                 raise ValueError(f"{name} and {other} are less than {CLEARANCE_MM:g} mm apart; move one of them")
         return self
 
+    def beyond_range(self) -> str | None:
+        """Why the simulator's answer would be wrong or useless, if it would."""
+        plate, signal = self.plate, self.signal
+        if signal.frequency_khz > self.highest_khz:
+            return (
+                f"[signal] frequency_khz: {signal.cycles:g} cycles of {signal.frequency_khz:g} kHz would excite A1 "
+                f"in a {plate.thickness_mm:g} mm plate, and only S0, SH0 and A0 are modelled. "
+                f"Use at most {math.floor(self.highest_khz)} kHz"
+            )
+        if min(plate.length_mm, plate.width_mm) < 5 * plate.thickness_mm:
+            return (
+                "[plate]: this is a bar, and plate theory needs a length and a width of at least 5 times thickness_mm"
+            )
+        if self.holes[0].diameter_mm < plate.thickness_mm / 2:
+            return "[[holes]] 1 diameter_mm: plate theory needs the cracking hole to be at least half of thickness_mm"
+        if 1e3 * signal.sample_rate_mhz < 5 * signal.frequency_khz:
+            return f"[signal] sample_rate_mhz: the burst would alias. Use at least {signal.frequency_khz / 200:g} MHz"
+        passed_us = 1e3 * self.path_mm / self.group_velocity_m_s + 1e6 * self.burst.duration_s
+        if self.record_us < passed_us:
+            return (
+                f"[signal] samples: the record ends at {self.record_us:g} us, before S0 has passed the sensor. "
+                f"Use at least {math.ceil(passed_us * signal.sample_rate_mhz)}"
+            )
+        return None
+
+
+def read_specimen(name_or_file: str | Path) -> Specimen:
+    """A shipped specimen by name, or a TOML file, whether or not it can be simulated."""
+    file = (
+        Path(__file__).parent / "specimens" / f"{name_or_file}.toml" if name_or_file in SHIPPED else Path(name_or_file)
+    )
+    if not file.is_file():
+        raise InputError(f"{file}: no such file. Give a specimen's TOML file, or {' or '.join(SHIPPED)}.")
+    return read_toml(file, Specimen, {"name": str(name_or_file)})
+
 
 def load_specimen(name_or_file: str | Path) -> Specimen:
-    """A shipped specimen by name, or a TOML file."""
-    shipped = resources.files("training.simulation") / "specimens" / f"{name_or_file}.toml"
-    file = Path(str(shipped) if name_or_file in SHIPPED else name_or_file)
-    try:
-        return Specimen.model_validate({"name": file.stem} | tomllib.loads(file.read_text("utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}. Give a specimen file, or one of {', '.join(SHIPPED)}") from error
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{file}: {error}. A specimen file is TOML, saved as UTF-8") from error
-    except ValidationError as error:
-        raise InputError(f"{file}: {error}") from error
+    """As `read_specimen`, but one outside the model's range is refused."""
+    specimen = read_specimen(name_or_file)
+    if reason := specimen.beyond_range():
+        raise InputError(f"{specimen.name}: {reason}.")
+    return specimen

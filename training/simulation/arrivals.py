@@ -1,0 +1,76 @@
+"""When crosstalk, S0, A0 and the edges' echoes reach the sensor, from exact group velocities and straight rays."""
+
+import math
+from typing import NamedTuple
+
+from edge.errors import InputError
+from training.simulation.specimen import Specimen
+
+MOST_FREQUENCIES = 1000
+
+
+class Arrivals(NamedTuple):
+    """Times are those at which a packet starts. Each lasts `crosstalk_end_us`, as the crosstalk does from zero.
+
+    `echoes_us` are S0's from the four edges, earliest first. `clear_us` is how much of the direct S0 packet overlaps
+    nothing else, and `clear_share` is that over its duration.
+    """
+
+    frequency_khz: float
+    s0_phase_m_s: float
+    s0_group_m_s: float
+    a0_phase_m_s: float
+    a0_group_m_s: float
+    crosstalk_end_us: float
+    s0_us: float
+    a0_us: float
+    echoes_us: list[float]
+    clear_us: float
+    clear_share: float
+    can_simulate: bool
+
+
+def arrivals(specimen: Specimen, frequency_khz: float) -> Arrivals:
+    layer, omega = specimen.layer, 2e-3 * math.pi * frequency_khz
+    s0, a0 = float(layer.group_velocity("S0", omega)), float(layer.group_velocity("A0", omega))
+    x, y = specimen.path.actuator_mm
+    length, width = specimen.plate.length_mm, specimen.plate.width_mm
+    images = [(length - x, y), (-length - x, y), (x, width - y), (x, -width - y)]
+    echoes_us = sorted(math.dist(image, specimen.path.sensor_mm) / s0 for image in images)
+    duration_us = 1e3 * specimen.signal.cycles / frequency_khz
+    s0_us, a0_us = specimen.path_mm / s0, specimen.path_mm / a0
+    clear_us = max(min(s0_us + duration_us, a0_us, echoes_us[0]) - max(s0_us, duration_us), 0.0)
+    return Arrivals(
+        frequency_khz,
+        1e3 * float(layer.phase_velocity("S0", omega)),
+        1e3 * s0,
+        1e3 * float(layer.phase_velocity("A0", omega)),
+        1e3 * a0,
+        duration_us,
+        s0_us,
+        a0_us,
+        echoes_us,
+        clear_us,
+        clear_us / duration_us,
+        frequency_khz <= specimen.highest_khz,
+    )
+
+
+def arrivals_between(
+    specimen: Specimen, first_khz: float | None, last_khz: float | None, step_khz: float | None
+) -> list[Arrivals]:
+    """By default, frequencies spread round the specimen's as the paper's 150-270 kHz are round 230."""
+    highest = specimen.cutoff_khz
+    centre = min(specimen.signal.frequency_khz, specimen.highest_khz // 1)
+    usual = float(f"{centre * 2 / 23:.1g}")
+    first = centre - 4 * usual if first_khz is None else first_khz
+    last = min(max(centre, first) + 2 * usual, highest) if last_khz is None else last_khz
+    step = step_khz or usual
+    if not 0 < first <= last <= highest:
+        raise InputError(
+            f"{specimen.name}: cannot chart {first:g} to {last:g} kHz. Give a rising --from-khz and --to-khz below "
+            f"{highest:.0f} kHz, where A1 starts in this plate."
+        )
+    if not 0 <= (steps := (last - first) / step + 1e-9) < MOST_FREQUENCIES:
+        raise InputError(f"--step-khz {step:g} gives more than {MOST_FREQUENCIES} frequencies. Use a longer step.")
+    return [arrivals(specimen, round(first + number * step, 6)) for number in range(int(steps) + 1)]
