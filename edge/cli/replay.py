@@ -1,4 +1,4 @@
-"""crackwatch replay."""
+"""crackwatch replay, rejudge and compare."""
 
 import sys
 from pathlib import Path
@@ -6,9 +6,12 @@ from typing import Annotated
 
 import typer
 
-from edge.cli.output import print_verdicts
+from edge.cli.export import Specimens
+from edge.cli.output import print_json, print_table, print_verdicts
 
 app = typer.Typer()
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 
 @app.command()
@@ -19,7 +22,7 @@ def replay(
     window_start_us: Annotated[
         float | None, typer.Option(help="Start the window here on the baseline's time axis, not at the first arrival.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Judge recorded captures as a live run would have."""
     from edge.files.manifest import read_manifest
@@ -31,3 +34,66 @@ def replay(
         print(f"note: {note}", file=sys.stderr)
     verdicts = replay_verdicts(listed, load_bundle(model), window_start_us=window_start_us, store=store)
     print_verdicts((verdict.as_json() for verdict in verdicts), as_json)
+
+
+@app.command()
+def rejudge(
+    store: Annotated[Path, typer.Option(help="The store's folder. It is only read, and its rigs may be running.")],
+    model: Annotated[str | None, typer.Option(help="A bundle. By default, the one that gave each verdict.")] = None,
+    specimen: Specimens = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge a store's captures again."""
+    from edge.models.bundle import load_bundle
+    from edge.replay import rejudging
+    from edge.replay.stored import Selection
+
+    verdicts = rejudging.rejudge(Selection(store, specimen or ()), load_bundle(model) if model else None)
+    print_verdicts((verdict.as_json() for verdict in verdicts), as_json)
+
+
+@app.command()
+def compare(
+    source: Annotated[Path, typer.Argument(help="A manifest, or a store's folder.")],
+    old: Annotated[str, typer.Argument(help="The bundle in use.")],
+    new: Annotated[str, typer.Argument(help="The bundle that may replace it.")],
+    as_json: AsJson = False,
+) -> None:
+    """Replay the same captures with two bundles, and count what each calls."""
+    from dataclasses import asdict
+
+    from edge.models.bundle import load_bundle
+    from edge.replay.comparison import compare_bundles
+
+    paths = compare_bundles(source, load_bundle(old), load_bundle(new))
+    if as_json:
+        for each in paths:
+            print_json(each._asdict() | {"old": asdict(each.old), "new": asdict(each.new)})
+        return
+    headers = (
+        "Specimen",
+        "Path",
+        "Model",
+        "Cracked",
+        "Faults",
+        "First at",
+        "Missed",
+        "False calls",
+        "Error mm",
+        "Changed",
+    )
+    print_table(
+        headers,
+        (
+            (
+                *(each.specimen, each.path, name, f"{tally.cracked} of {tally.inspections}", tally.faults),
+                "" if tally.first_cracked_cycles is None else f"{tally.first_cracked_cycles:,}",
+                f"{tally.missed} of {tally.cracks}" if tally.cracks else "",
+                f"{tally.false_calls} of {tally.uncracked}" if tally.uncracked else "",
+                "" if tally.error_mm is None else f"{tally.error_mm:.2f}",
+                changed,
+            )
+            for each in paths
+            for name, tally, changed in ((old, each.old, ""), (new, each.new, each.changed))
+        ),
+    )

@@ -110,9 +110,10 @@ def read_manifest(file: str | Path) -> Manifest:
     times = [_instant(table, row, text) if text and ids[row] else None for row, text in enumerate(table.texts("time"))]
     groups = _inspections(table, specimens, paths, cycles, marked, times)
 
-    names = _filled(table, "file", table.texts("file"), always=True)
+    names = table.texts("file")
     texts = [[cell or None for cell in table.texts(name)] for name in ("channel", "drive", "time_unit", "unjudged")]
     channels, drives, time_units, unjudged = texts
+    _filled(table, "file", [name or reason or "" for name, reason in zip(names, unjudged, strict=True)], always=True)
     rates, temperatures, cracks, windows, lengths = (
         _numbers(table, name, least)
         for name, least in (
@@ -136,7 +137,7 @@ def read_manifest(file: str | Path) -> Manifest:
                 *key,
                 cycles[first],
                 marked[first] or key not in opened,
-                tuple(rows[row] for row in group),
+                tuple(rows[row] for row in group if names[row]),
                 _mean(temperatures, group),
                 _mean(cracks, group),
                 windows[first],

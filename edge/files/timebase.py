@@ -48,7 +48,8 @@ def find_timebase(file: Path, axis: Axis, times: Values, stated_step: float | No
     if least < 0:
         place = axis.place(int(rows[np.argmax(steps < 0) + 1]))
         raise InputError(f"{file}, {place}: time runs backwards. Save each record in its own file, in order of time.")
-    if least == 0 or not 0 < np.count_nonzero(steps > 1.5 * step) <= _FEW_JUMPS:
+    # Rounding makes many odd steps or none. A few are rows that are missing, or there twice.
+    if not 0 < np.count_nonzero((steps > 1.5 * step) | (steps == 0)) <= _FEW_JUMPS:
         if _is_rounding(times, distances, slack * step):
             return Timebase(_simplest(step, 2 * worst / (step * len(rows)), stated_step), start)
         fitted, origin = _line(rows, times)  # the ends may be rounded too
@@ -72,8 +73,9 @@ def find_timebase(file: Path, axis: Axis, times: Values, stated_step: float | No
     if holes.any():
         place = axis.place(int(rows[np.argmax(holes) + 1]))
         raise InputError(f"{file}, {place}: time jumps, so rows are missing. Export the whole record again.")
-    # Steps that are tiny while a solver starts up must not set the grid.
-    return Timebase(max(usual, step / 2), float(times[0]), uneven=True)
+    # No fewer samples than rows, and at most twice as many: the tiny steps of a solver's start must not set the grid.
+    mean = float(steps[steps > 0].mean())
+    return Timebase(_simplest(min(max(usual, mean / 2), mean), 1e-3, None), float(times[0]), uneven=True)
 
 
 def resample(times: Values, values: Values, grid: Timebase) -> Values:

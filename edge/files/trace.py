@@ -15,6 +15,7 @@ Values = NDArray[np.float64]
 
 _TIME_NAMES = {
     "t",
+    "tout",
     "x",
     "xaxis",
     "xvalue",

@@ -41,10 +41,10 @@ def replay(manifest: Manifest, bundle: Bundle, *, window_start_us: float | None 
 
     `window_start_us` fixes the window on each baseline's own time axis, whatever the manifest says.
     """
-    return map(Replayed._make, judge_sequence(bundle, _steps(manifest, window_start_us)))
+    return map(Replayed._make, judge_sequence(bundle, manifest_steps(manifest, window_start_us)))
 
 
-def _steps(manifest: Manifest, window_start_us: float | None) -> Iterator[Step[Entry]]:
+def manifest_steps(manifest: Manifest, window_start_us: float | None = None) -> Iterator[Step[Entry]]:
     read = lru_cache(maxsize=1)(read_recording)  # the paths of one hold often share a file
     for entry in manifest.entries:
         opening = None

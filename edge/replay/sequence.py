@@ -1,14 +1,16 @@
 """Judging a sequence of past inspections: in batches for speed, with the results of one at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from edge.judging.call import Call
 from edge.judging.inspection import Inspection, judge, take_baseline
 from edge.judging.path_state import PathState
+from edge.judging.quality import fault
 from edge.models.bundle import Bundle
 
+_NO_BASELINE = fault("no_baseline", "this path has no usable baseline")
 _BATCH_STEPS, _BATCH_SAMPLES = 256, 4_000_000
 
 
@@ -49,49 +51,63 @@ class Judged(NamedTuple, Generic[Origin]):
     opening: Opening | None = None
 
 
-class _Path:
-    def __init__(self) -> None:
+class _Path(Generic[Origin]):
+    def __init__(self, choose: Callable[[Origin], Bundle]) -> None:
+        self.choose = choose
+        self.bundle: Bundle | None = None
         self.state: PathState | None = None
         self.cracked = False
 
-    def open(self, bundle: Bundle, step: Step[Origin], opening: Opening) -> Judged[Origin]:
+    def open(self, step: Step[Origin], opening: Opening) -> Judged[Origin]:
         """A baseline that is unusable leaves none: the old one is no longer valid, and no later state stands in."""
         cracked = self.cracked if opening.cracked is None else opening.cracked
         crack_mm = 0.0 if opening.crack_mm is None and opening.cracked is None and not cracked else opening.crack_mm
-        self.state, call = (
-            (None, step.fault)
-            if step.fault
-            else take_baseline(
-                bundle, step.inspection, window_start_us=opening.window_start_us, cracked=cracked, crack_mm=crack_mm
+        if step.fault:
+            self.state, call = None, step.fault
+        else:
+            self.bundle = self.choose(step.entry)
+            self.state, call = take_baseline(
+                self.bundle,
+                step.inspection,
+                window_start_us=opening.window_start_us,
+                cracked=cracked,
+                crack_mm=crack_mm,
             )
-        )
         taken = Opening(opening.window_start_us, cracked, crack_mm) if self.state else None
         return Judged(step.entry, call, step.inspection, self.state, taken)
 
-    def follow(self, bundle: Bundle, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
+    def follow(self, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
         inspections = [step.inspection for step in steps if not step.fault]
-        self.state, calls = judge(bundle, self.state, inspections) if inspections else (self.state, [])
+        calls = [_NO_BASELINE] * len(inspections)
+        if inspections and self.state and self.bundle:
+            self.state, calls = judge(self.bundle, self.state, inspections)
         self.cracked = next((call.state == "cracked" for call in reversed(calls) if not call.fault), self.cracked)
         remaining = iter(calls)
         return iter([Judged(step.entry, step.fault or next(remaining), step.inspection, self.state) for step in steps])
 
-    def judge(self, bundle: Bundle, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
+    def judge(self, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
         for opening, run in groupby(steps, lambda step: step.opening):
             if opening:
-                yield from (self.open(bundle, step, opening) for step in run)
+                yield from (self.open(step, opening) for step in run)
             else:
-                yield from self.follow(bundle, list(run))
+                yield from self.follow(list(run))
 
 
-def judge_sequence(bundle: Bundle, steps: Iterable[Step[Origin]]) -> Iterator[Judged[Origin]]:
-    """A result for each step, in order, from its path's past only. One batch of captures is in memory at a time."""
-    paths: dict[tuple[str, str], _Path] = {}
+def judge_sequence(
+    bundle: Bundle | Callable[[Origin], Bundle], steps: Iterable[Step[Origin]]
+) -> Iterator[Judged[Origin]]:
+    """A result for each step, in order, from its path's past only. One batch of captures is in memory at a time.
+
+    `bundle` may be a function that gives the one for each baseline.
+    """
+    choose = bundle if callable(bundle) else lambda _: bundle
+    paths: dict[tuple[str, str], _Path[Origin]] = {}
     for batch in _batches(steps):
         keys = [(step.entry.specimen, step.entry.path) for step in batch]
         of_path: dict[tuple[str, str], list[Step[Origin]]] = {}
         for key, step in zip(keys, batch, strict=True):
             of_path.setdefault(key, []).append(step)
-        results = {key: paths.setdefault(key, _Path()).judge(bundle, each) for key, each in of_path.items()}
+        results = {key: paths.setdefault(key, _Path(choose)).judge(each) for key, each in of_path.items()}
         yield from (next(results[key]) for key in keys)
 
 

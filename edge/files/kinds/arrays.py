@@ -3,6 +3,7 @@
 import math
 import zipfile
 from collections.abc import Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -54,18 +55,26 @@ def from_arrays(file: Path, arrays: Mapping[str, NDArray[Any]]) -> list[Trace]:
     if name := next((name for name, array in flat.items() if array.dtype.kind == "c" and array.size > 1), None):
         raise InputError(f"{file}: {name} holds complex numbers. Save the waveform as real ones.")
     flat = {name: array for name, array in flat.items() if array.dtype.kind in "iuf" and array.size}
-    facts = {name.rpartition(".")[2]: repr(float(array)) for name, array in flat.items() if array.ndim == 0}
-    stated = stated_axis(facts)
+    facts = {name: repr(float(array)) for name, array in flat.items() if array.ndim == 0}
     longest = max((max(array.shape) for array in flat.values() if array.ndim), default=0)
+    check_values(file, sum(array.size for array in flat.values()), len(flat))
 
-    # Beside the records are often short vectors of settings.
-    by_length: dict[int, list[tuple[str, NDArray[Any]]]] = {}
+    alike: dict[object, tuple[Axis, list[tuple[str, NDArray[Any]]]]] = {}
+    stated = cache(partial(_stated, facts))
     for name, array in flat.items():
-        if array.ndim and max(array.shape) >= min(longest, 32):
-            by_length.setdefault(max(array.shape), []).append((name, array))
-    traces = [trace for group in by_length.values() for trace in _of_one_length(file, group, stated)]
+        if array.ndim and max(array.shape) >= min(longest, 32):  # beside the records are often short settings
+            axis = stated(name.rpartition(".")[0])
+            alike.setdefault((max(array.shape), axis.interval_s, axis.start_s), (axis, []))[1].append((name, array))
+    traces = [trace for axis, group in alike.values() for trace in _of_one_length(file, group, axis)]
     full_scale_v = float(facts["full_scale_v"]) if "full_scale_v" in facts else None
     return [trace._replace(full_scale_v=full_scale_v) for trace in traces]
+
+
+def _stated(facts: dict[str, str], struct: str) -> Axis:
+    """What a struct states about its own arrays overrules what the rest of the file does."""
+    own = {name: value for name, value in facts.items() if name.rpartition(".")[0] == struct}
+    axes = (stated_axis({name.rpartition(".")[2]: value for name, value in each.items()}) for each in (own, facts))
+    return next((axis for axis in axes if axis.interval_s), Axis())
 
 
 def _of_one_length(file: Path, arrays: list[tuple[str, NDArray[Any]]], stated: Axis) -> list[Trace]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from edge.errors import InputError
 from edge.files.cells import SPACES, split_grid, to_number
-from edge.files.source import check_values
+from edge.files.kinds.quick import quick_numbers
+from edge.files.source import MOST_VALUES, check_values
 from edge.files.trace import Values
 
 _PIECE = 1 << 18  # characters parsed at a time, which bounds the memory and what one odd cell slows down
@@ -23,14 +24,16 @@ class Block(NamedTuple):
 
 def read_block(file: Path, text: str, first_line: int, separator: str, wanted: Sequence[int], width: int) -> Block:
     """The `wanted` columns of rows that have at most `width` cells. A cell that is no number is NaN."""
-    if len(text) > _PIECE:
+    if len(text) > MOST_VALUES // 100:
         check_values(file, text.count("\n") * len(wanted))
     parts, lines = [], []
     for piece in _pieces(text):
         if separator != "," and "," in piece:
             piece = piece.replace(",", ".")
-        count = piece.count("\n") + 1
-        part = _regular(piece, separator, wanted, width, count)
+        part = quick_numbers(piece, separator, wanted, width)
+        count = piece.count("\n") + 1 if part is None else len(part)
+        if part is None:
+            part = _regular(piece, separator, wanted, width, count)
         numbered: Sequence[int] = range(first_line, first_line + count)
         if part is None and len(wanted) == 1 and 4 * piece.count("\n\n") < count:
             # Among bare values a blank line is an empty cell, unless every other line is one.
@@ -48,7 +51,7 @@ def read_block(file: Path, text: str, first_line: int, separator: str, wanted: S
             row -= len(numbered)
         return "the end"
 
-    return Block(np.ascontiguousarray(np.concatenate(parts).T), place)
+    return Block(np.ascontiguousarray((np.concatenate(parts) if parts[1:] else parts[0]).T), place)
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -60,15 +63,18 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _regular(piece: str, separator: str, wanted: Sequence[int], width: int, count: int) -> Values | None:
-    """The numbers, if every row is complete."""
-    if not piece.strip():
+    """The numbers, if every row has its `width` of cells, and one in each that is wanted."""
+    if not piece.strip() or (separator != SPACES and piece.count(separator) != count * (width - 1)):
         return None
-    rows = piece.replace("NA", "nan").split("\n")
+    delimiter, columns = (None, None) if separator == SPACES else (separator, [*wanted, width - 1])
+    last = {width - 1: len} if width - 1 not in wanted else None  # read only to see that the row reaches it
     try:
-        numbers = np.loadtxt(rows, delimiter=None if separator == SPACES else separator, comments=None, ndmin=2)
+        numbers = np.loadtxt(piece.split("\n"), float, None, delimiter, last, usecols=columns, ndmin=2, quotechar='"')
     except ValueError:
         return None
-    return numbers[:, wanted] if numbers.shape == (count, width) else None
+    if len(numbers) != count or (columns is None and numbers.shape[1] != width):
+        return None
+    return numbers[:, :-1] if columns else numbers[:, wanted]
 
 
 def _cell_by_cell(

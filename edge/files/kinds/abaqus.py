@@ -1,0 +1,70 @@
+"""Abaqus XY reports: one or more tables of curves against X, in columns of fixed width."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.errors import InputError
+from edge.files.cells import SPACES
+from edge.files.kinds.block import read_block
+from edge.files.trace import Axis, Trace, Values
+
+X_LINE = re.compile(r"^ {4,}X(?: .*)?$", re.MULTILINE)
+_ROWS = re.compile(r"(?:^ *[-+]?\.?\d.*\n\s*?)+", re.MULTILINE)
+_SUMMARY = re.compile(r"\s*(?:(?:MINIMUM|MAXIMUM|TOTAL|AT X)\b.*\s*)*", re.IGNORECASE)
+_MARGIN = 8
+_MOST_INTERLEAVED = 4
+
+
+def read_abaqus(file: Path, text: str) -> list[Trace]:
+    text = re.sub(r"(?m)^ +$", "", text) + "\n\n"
+    # A header is the lines around an X, up to the blank ones on either side.
+    headers = [(text.rfind("\n\n", 0, x.start()) + 1, text.find("\n\n", x.end())) for x in X_LINE.finditer(text)]
+    traces = []
+    for (start, end), (following, _) in zip(headers, [*headers[1:], (len(text), 0)], strict=True):
+        rows = _ROWS.search(text, end, following + 1)
+        if not rows:
+            continue
+        rest = _SUMMARY.match(text, rows.end())
+        if rest and rest.end() < following:
+            line = text.count("\n", 0, rest.end()) + 1
+            raise InputError(f"{file}, line {line}: this is no row of an XY report. Write the report again.")
+        first = rows[0].partition("\n")[0]
+        width = len(first.split())
+        line = text.count("\n", 0, rows.start()) + 1
+        (times, *curves), place = read_block(file, rows[0].rstrip(), line, SPACES, range(width), width)
+        axis = Axis(times, solver=True, place=place)
+        names = _names(text[start:end].strip("\n").split("\n"), width, len(first))
+        traces += [_curve(name, values, axis) for name, values in zip(names[1:], curves, strict=True)]
+    return traces
+
+
+def _names(header: list[str], count: int, row_length: int) -> list[str]:
+    """A long name is wrapped over several lines of its column."""
+    for names in (header[0].split(), re.split(r" {2,}", header[0].strip())):
+        if len(header) == 1 and len(names) == count:
+            return names
+    width = max(round((max(row_length, *map(len, header)) - _MARGIN) / count), 1)
+    columns = (slice(_MARGIN + index * width, _MARGIN + (index + 1) * width) for index in range(count))
+    return [
+        " ".join(" ".join(line[column] for line in header).split()) or f"ch{at}" for at, column in enumerate(columns)
+    ]
+
+
+def _curve(name: str, values: Values, axis: Axis) -> Trace:
+    """Curves with different X share a table by NoValue in each other's rows. A long run of it stays a gap."""
+    kept = _long_runs(np.isnan(values)) | ~np.isnan(values)
+    if kept.all() or axis.times is None:
+        return Trace(name, values, None, axis)
+    rows = np.flatnonzero(kept)
+    return Trace(
+        name, values[kept], None, replace(axis, times=axis.times[kept], place=lambda row: axis.place(rows[row]))
+    )
+
+
+def _long_runs(missing: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    run = np.cumsum(~missing)
+    return missing & (np.bincount(run, missing)[run] > _MOST_INTERLEAVED)

@@ -1,0 +1,105 @@
+"""Reading a store's inspections back, in pages so short that its rig never waits."""
+
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge.errors import InputError
+from edge.judging.call import Call
+from edge.judging.inspection import Inspection
+from edge.replay.sequence import Opening, Step
+from edge.store.records import Verdict
+from edge.store.store import Store, open_store, rigs_in
+
+_PAGE = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """A store's folder, and which of its specimens: those named, or all; with `finished`, those that ended validly."""
+
+    folder: Path
+    specimens: Sequence[str] = ()
+    finished: bool = False
+
+    def chosen(self) -> dict[str, list[str]]:
+        """The names of the chosen specimens of each rig."""
+        known, chosen = [], {}
+        for rig in rigs_in(self.folder):
+            with open_store(self.folder, rig) as store:
+                specimens = store.specimens.all()
+            known += [each.name for each in specimens]
+            chosen[rig] = [
+                each.name
+                for each in specimens
+                if (each.name in self.specimens or not self.specimens)
+                and not (self.finished and each.outcome in (None, "invalid"))
+            ]
+        if unknown := [name for name in self.specimens if name not in known]:
+            raise InputError(f"{self.folder}: there is no specimen {unknown[0]}. Name one of: {', '.join(known)}.")
+        if self.finished and not any(chosen.values()):
+            raise InputError(f"{self.folder}: no specimen has finished. End one with crackwatch specimen finish.")
+        return chosen
+
+    def stores(self) -> Iterator[tuple[Store, list[str]]]:
+        """Each rig's store, open until the next, with its chosen specimens."""
+        return _opened(self.folder, self.chosen())
+
+
+def _opened(folder: Path, chosen: dict[str, list[str]]) -> Iterator[tuple[Store, list[str]]]:
+    for rig, names in chosen.items():
+        with open_store(folder, rig) as store:
+            yield store, names
+
+
+def stored_verdicts(selection: Selection) -> Iterator[Verdict]:
+    """Rig by rig, oldest first."""
+    return (verdict for store, names in selection.stores() for page in _pages(store, names) for verdict in page)
+
+
+def stored_steps(store: Store, specimens: list[str]) -> Iterator[Step[Verdict]]:
+    """Each stored inspection with its captures, and how each baseline was taken."""
+    for page in _pages(store, specimens, _PAGE):
+        for verdict, captures in zip(page, store.verdicts.captures([each.id for each in page]), strict=True):
+            inspection = Inspection(captures, verdict.temperature_c)
+            if verdict.state == "baseline" and (baseline := store.baselines.get(verdict.id)):
+                yield Step(verdict, inspection, Opening(baseline.window_start_us, baseline.cracked, baseline.crack_mm))
+            elif verdict.state == "fault" and (not captures or _went_unjudged(verdict)):
+                yield Step(verdict, inspection, None, Call("fault", verdict.reason, fault=verdict.fault))  # type: ignore[arg-type]
+            else:
+                yield Step(verdict, inspection)
+
+
+def _went_unjudged(fault: Verdict) -> bool:
+    """Whether the captures met no baseline: there was none, it was invalid, or they were to be one."""
+    return fault.baseline_id is None or fault.fault in ("no_baseline", "setup") or fault.reason.startswith("unusable")
+
+
+def _pages(store: Store, specimens: list[str], rows: int = 1000) -> Iterator[list[Verdict]]:
+    wanted = set(specimens)
+    return ([verdict for verdict in page if verdict.specimen in wanted] for page in store.verdicts.pages(rows=rows))
+
+
+def optical_lengths(store: Store, specimens: list[str]) -> dict[tuple[str, str, int | None], float]:
+    """The length at each specimen, path and inspected cycle count that has a reading.
+
+    A reading belongs to the nearest inspection, if that is within 2 % of its count. Nothing is interpolated.
+    """
+    readings: dict[tuple[str, str], dict[int, float]] = {}
+    for entry in store.logbook.all(event="optical"):
+        if entry.specimen in specimens and entry.path and entry.cycles is not None and entry.crack_mm is not None:
+            readings.setdefault((str(entry.specimen), entry.path), {})[entry.cycles] = entry.crack_mm
+    lengths = {}
+    for (specimen, path), by_cycles in readings.items():
+        counts = sorted({each.cycles for each in store.verdicts.all(specimen, path) if each.cycles is not None})
+        pairs = [(_nearest(counts, cycles), cycles) for cycles in by_cycles] if counts else []
+        for count, cycles in sorted(pairs, key=lambda pair: -abs(pair[0] - pair[1])):
+            if abs(count - cycles) <= 0.02 * cycles:
+                lengths[specimen, path, count] = by_cycles[cycles]
+    return lengths
+
+
+def _nearest(counts: list[int], cycles: int) -> int:
+    at = bisect(counts, cycles)
+    return min(counts[max(at - 1, 0) : at + 1], key=lambda count: abs(count - cycles))
