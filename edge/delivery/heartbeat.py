@@ -6,6 +6,7 @@ import time
 from typing import Protocol
 
 from edge.delivery.hooks.kinds import describe
+from edge.delivery.hooks.webhook import Endpoint
 from edge.delivery.secrets import read_secret
 from edge.delivery.settings import HeartbeatSettings
 from firmware_bridge.drivers.interface import Output
@@ -31,13 +32,11 @@ class Heartbeat:
         self._stopped = threading.Event()
         self._endpoint = None
         if settings.url_env:
-            from edge.delivery.hooks.webhook import Endpoint
-
             self._endpoint = Endpoint(read_secret(settings.url_env), settings.url_env, _TIMEOUT_S)
 
     def start(self) -> None:
         if self._endpoint:
-            threading.Thread(target=self._keep_pinging, name="heartbeat", daemon=True).start()
+            threading.Thread(target=self._keep_pinging, args=[self._endpoint], name="heartbeat", daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
@@ -50,16 +49,12 @@ class Heartbeat:
             self._level = not self._level
             lines.set_output("heartbeat", self._level)
 
-    def ping(self) -> None:
-        if self._endpoint:
-            self._endpoint.request()
-
-    def _keep_pinging(self) -> None:
+    def _keep_pinging(self, endpoint: Endpoint) -> None:
         while self._beaten.wait() and not self._stopped.is_set():
+            self._beaten.clear()
             try:
-                self.ping()
+                endpoint.request()
             except Exception as error:
                 log.warning("the heartbeat URL was not reached: %s", describe(error))
-            self._beaten.clear()
             if self._stopped.wait(self._settings.interval_s):
                 return

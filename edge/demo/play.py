@@ -125,7 +125,6 @@ class Demo:
             cracked = [path for path, crack_mm in self._true_mm().items() if crack_mm]
             if cracked and score.cracked_path is None:
                 score.cracked_path, score.crack_cycles = cracked[0], self.lab.specimen.initiation_cycles
-                score.missed = not score.alarm_crack_mm
                 self._narrate(f"a crack has started on {cracked[0]}, which the monitor is not told")
             next(mishap, None)
         for _ in range(_STEPS_AFTER_THE_END):

@@ -21,8 +21,12 @@ class Score:
     alarm_crack_mm: float | None = None
     stop_crack_mm: float | None = None
     false_alarms: int = 0
-    missed: bool = False
+    found: bool = False
     verdicts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def missed(self) -> bool:
+        return self.cracked_path is not None and not self.found
 
     def add(self, record: Record, true_mm: dict[str, float]) -> None:
         if "state" in record:
@@ -33,12 +37,12 @@ class Score:
                 self.stop_crack_mm = round(crack_mm, 3)
                 return
             self.false_alarms += crack_mm == 0
-            self.missed &= crack_mm == 0
+            self.found |= crack_mm > 0
             if self.alarm_crack_mm is None:
                 self.alarm_cycles, self.alarm_crack_mm = record["cycles"], round(crack_mm, 3)
 
     def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"verdicts": dict(self.verdicts)}
+        return vars(self) | {"missed": self.missed, "verdicts": dict(self.verdicts)}
 
     def sentence(self) -> str:
         if self.alarm_crack_mm is not None:
@@ -53,7 +57,7 @@ def summary(seed: int, scores: Sequence[Score], injected: dict[str, int]) -> Rec
     false_alarms, missed = sum(score.false_alarms for score in scores), sum(score.missed for score in scores)
     totals = f"False alarms: {false_alarms}. Missed cracks: {missed}."
     if injected:
-        totals += f" Faults injected into the link: {sum(injected.values())}."
+        totals += f" Faults injected into the link: {', '.join(f'{kind} {n}' for kind, n in sorted(injected.items()))}."
     return {
         "event": "summary",
         "seed": seed,
