@@ -1,0 +1,1 @@
+"""How well a bundle calls and sizes cracks of known length."""

@@ -1,0 +1,124 @@
+"""Calls against true lengths. A fault is an error, whatever the truth."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from edge.judging.call import Call
+from training.evaluation.pod import Pod, hit_miss
+
+
+class Row(NamedTuple):
+    """How the inspections of one true class were called."""
+
+    healthy: int
+    cracked: int
+    fault: int
+
+
+class Confusion(NamedTuple):
+    """A row for each true class. A rate with nothing to divide by is None."""
+
+    healthy: Row
+    cracked: Row
+
+    @property
+    def accuracy(self) -> float | None:
+        return _share(self.healthy.healthy + self.cracked.cracked, sum(self.healthy) + sum(self.cracked))
+
+    @property
+    def false_positives(self) -> int:
+        """Healthy inspections that were called cracked or gave a fault."""
+        return self.healthy.cracked + self.healthy.fault
+
+    @property
+    def misses(self) -> int:
+        """Cracked inspections that were called healthy or gave a fault."""
+        return self.cracked.healthy + self.cracked.fault
+
+    @property
+    def false_positive_rate(self) -> float | None:
+        """FP / (FP + TN)."""
+        return _share(self.false_positives, sum(self.healthy))
+
+    @property
+    def false_alarm_rate(self) -> float | None:
+        """FP / (FP + TP), as Wang et al. define it."""
+        return _share(self.false_positives, self.false_positives + self.cracked.cracked)
+
+    @property
+    def miss_rate(self) -> float | None:
+        """FN / (FN + TP)."""
+        return _share(self.misses, sum(self.cracked))
+
+
+class Sizing(NamedTuple):
+    """Of the cracks called, `sized` got a length and `lower_limits` only an "at least"; the errors are over the first.
+
+    `covered` counts both kinds, where the truth is in the interval or above the lower limit.
+    """
+
+    sized: int
+    lower_limits: int
+    covered: int
+    rmse_mm: float | None
+    bias_mm: float | None
+    worst_mm: float | None
+
+    @property
+    def coverage(self) -> float | None:
+        return _share(self.covered, self.sized + self.lower_limits)
+
+
+class Score(NamedTuple):
+    confusion: Confusion
+    sizing: Sizing
+    pod: Pod
+    longest_missed_mm: float | None
+
+
+def score(calls: Sequence[Call], crack_mm: ArrayLike, specimens: ArrayLike, least_mm: float = 0.0) -> Score:
+    """Score each call against its true length. Readings with the same specimen label are dependent.
+
+    Baselines and unknown lengths (NaN) are left out. Cracks under `least_mm` count only towards `pod`.
+    """
+    crack_mm, specimens = np.asarray(crack_mm, float), np.asarray(specimens)
+    states = np.array([call.state for call in calls], str)
+    cracked = (states != "baseline") & (crack_mm > 0)
+    counted, hit = cracked & (crack_mm >= least_mm), states == "cracked"
+    return Score(
+        confusion(states, crack_mm, least_mm),
+        _sizing([(calls[row], float(crack_mm[row])) for row in np.flatnonzero(counted & hit)]),
+        hit_miss(crack_mm[cracked], hit[cracked], specimens[cracked]),
+        max(crack_mm[cracked & ~hit].tolist(), default=None),
+    )
+
+
+def confusion(states: ArrayLike, crack_mm: ArrayLike, least_mm: float = 0.0) -> Confusion:
+    """The part of `score` that needs only each call's state."""
+    states, crack_mm = np.asarray(states), np.asarray(crack_mm, float)
+    counts = (Counter(states[rows].tolist()) for rows in (crack_mm == 0, (crack_mm > 0) & (crack_mm >= least_mm)))
+    return Confusion(*(Row(*(count[state] for state in Row._fields)) for count in counts))
+
+
+def _sizing(found: list[tuple[Call, float]]) -> Sizing:
+    errors = np.array([call.crack_mm - mm for call, mm in found if call.crack_mm is not None and not call.at_least])
+    covered = sum(_covers(call, mm) for call, mm in found)
+    if not len(errors):
+        return Sizing(0, len(found), covered, None, None, None)
+    worst_mm = float(errors[np.abs(errors).argmax()])
+    rmse_mm = math.sqrt(np.mean(errors**2))
+    return Sizing(len(errors), len(found) - len(errors), covered, rmse_mm, float(errors.mean()), worst_mm)
+
+
+def _covers(call: Call, crack_mm: float) -> bool:
+    high_mm = math.inf if call.crack_mm_high is None else call.crack_mm_high
+    return call.crack_mm_low is not None and call.crack_mm_low <= crack_mm <= high_mm
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
