@@ -4,7 +4,6 @@ import logging
 import os
 import sys
 import threading
-import time
 from collections import deque
 from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())
 
 MOST_WAITING = 5000
-_REFRESH_S = 1.0
+_REFRESH_S = 2.0
 DRAIN_S = 2.0
 
 
@@ -32,7 +31,7 @@ class Console:
         self._changed = threading.Condition()
         self._watched: list[tuple[Path, str]] = []
         self._stack = ExitStack()
-        self._thread = threading.Thread(target=self._write, args=[own_stream()], name="console", daemon=True)
+        self._thread = threading.Thread(target=self._write, args=[_own_stream()], name="console", daemon=True)
 
     def __enter__(self) -> Self:
         if self._as_json:  # what a Python hook prints is not JSON
@@ -48,7 +47,7 @@ class Console:
         self._stack.close()
 
     def watch(self, folder: Path, rig: str) -> None:
-        """In a terminal, also show what this rig is doing."""
+        """In a terminal, show this rig's status."""
         self._watched.append((folder, rig))
 
     def show(self, record: Record) -> None:
@@ -60,7 +59,7 @@ class Console:
 
     def _write(self, stream: TextIO) -> None:
         try:
-            view = open_view(stream, self._as_json)
+            view = open_view(stream, self._as_json, self._watched)
             closing = False
             while not closing:
                 with self._changed:
@@ -73,7 +72,7 @@ class Console:
                     view.show({"event": "skipped", "lines": skipped, "text": text})
                 for record in records:
                     view.show(record)
-                view.refresh(self._activity)
+                view.refresh()
             view.close()
         except (OSError, SystemExit) as error:
             log.warning("the console is gone (%s); monitoring goes on", error)
@@ -81,24 +80,8 @@ class Console:
             with suppress(OSError):
                 stream.close()
 
-    def _activity(self) -> dict[str, str]:
-        from edge.store.live import STALE_S, read_live
 
-        found = {}
-        for folder, rig in self._watched:
-            if live := read_live(folder / f"{rig}.live"):
-                age_s = None if live.last_good_at is None else max(time.time() - live.last_good_at, 0)
-                parts = (
-                    "NOT RESPONDING" if time.time() - live.time > STALE_S else f"waiting for {live.waiting_for}",
-                    live.load_kn is not None and f"load {live.load_kn:.1f} kN",
-                    age_s is not None and f"last good inspection {age_s:,.0f} s ago",
-                    "stop not armed" if live.stop_mm is None else f"stop armed at {live.stop_mm:g} mm",
-                )
-                found[rig] = "; ".join(part for part in parts if part)
-        return found
-
-
-def own_stream() -> TextIO:
+def _own_stream() -> TextIO:
     """Standard output through a buffer of its own: Python cannot exit while a blocked thread holds sys.stdout's."""
     if sys.stdout is None:  # started without a console
         return Path(os.devnull).open("w", encoding="utf-8")

@@ -1,21 +1,28 @@
 """crackwatch demo."""
 
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from edge.cli.output import print_json, print_line
+from edge.cli.options import AsJson
+from edge.cli.output import Record, print_json, print_line
+from edge.cli.view import Lines, LiveView, open_view
+from edge.errors import InputError
 
 app = typer.Typer()
+
+_PACE_S = 0.12
 
 
 @app.command()
 def demo(
     headless: Annotated[bool, typer.Option("--headless", help="No dashboard, and as fast as the PC goes.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    as_json: AsJson = False,
     store: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the records in this folder.")] = None,
     seed: Annotated[int, typer.Option(help="Each seed is another specimen.")] = 0,
     faults: Annotated[
@@ -24,19 +31,39 @@ def demo(
     vibration: Annotated[bool, typer.Option("--vibration", help="A beam on a shaker, judged by ring-downs.")] = False,
     campaign: Annotated[bool, typer.Option("--campaign", help="Eight specimens, with mishaps and stops.")] = False,
     holds: Annotated[int, typer.Option(min=50, max=1_000_000, help="About how many holds a specimen lasts.")] = 300,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="The dashboard's. By default a free one.")] = None,
 ) -> None:
     """Play a whole fatigue test on the emulated rig."""
-    from edge.cli.view import open_view
     from edge.demo import script
     from edge.demo.play import Demo, demo_store
-    from edge.errors import InputError
 
     if vibration and campaign:
         raise InputError("the campaign is of plates with Lamb waves. Give --vibration or --campaign, not both.")
     parts = script.CAMPAIGN if campaign else script.VIBRATION if vibration else script.LAMB
-    with demo_store(store) as records, closing(open_view(sys.stdout, as_json)) as view:
-        summary = Demo(records, view.show, seed=seed, holds=holds, vibration=vibration, faults=faults).play(parts)
+    pace_s = 0.0 if headless else _PACE_S / len(parts) ** 0.5
+    attended = not (headless or as_json) and sys.stdout.isatty() and sys.stdin.isatty()
+    with ExitStack() as stack:
+        records = stack.enter_context(demo_store(store))
+        rigs = [(records.folder, records.rig)]
+        view = stack.enter_context(closing(open_view(sys.stdout, as_json, rigs)))
+        if not headless:
+            from edge.demo.visit import dashboard
+
+            url = stack.enter_context(dashboard(rigs, port, browse=attended))
+            view.show({"event": "dashboard", "url": url, "text": f"The dashboard is at {url}"})
+        player = Demo(records, view.show, seed=seed, holds=holds, vibration=vibration, faults=faults, pace_s=pace_s)
+        summary = player.play(parts, partial(_linger, view) if attended else None)
     if as_json:
         print_json(summary)
-    else:
+    elif not attended:
         print_line(summary["text"])
+
+
+def _linger(view: Lines | LiveView, summary: Record) -> Iterator[None]:
+    from edge.demo.visit import until_interrupted
+
+    for line in [*summary["text"].splitlines(), "The dashboard stays up, to try its buttons. Ctrl-C ends the demo."]:
+        view.show({"text": line})
+    for _ in until_interrupted():
+        view.refresh()
+        yield

@@ -1,12 +1,20 @@
 """How a running test is shown: JSON Lines, plain lines, or a live view in a terminal."""
 
 import time
-from collections.abc import Callable
-from typing import Any, TextIO
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 from edge.cli.output import COLOURS, Record, is_terminal, json_line, printable, record_line, verdict_cells
+from edge.errors import InputError
 
-_REDRAW_S = 0.2
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+Watched = Sequence[tuple[Path, str]]
+
+_REDRAW_S = 0.25
+_LEVELS = {"ok": "green", "idle": "", "warning": COLOURS["fault"], "alarm": COLOURS["cracked"]}
 
 
 class Lines:
@@ -20,7 +28,7 @@ class Lines:
         self._stream.write(self._line(record) + "\n")
         self._stream.flush()
 
-    def refresh(self, activity: Callable[[], dict[str, str]]) -> None:
+    def refresh(self) -> None:
         pass
 
     def close(self) -> None:
@@ -28,81 +36,102 @@ class Lines:
 
 
 class LiveView:
-    """Events scroll by. Below them stand each path's latest verdict, the open alarms and what each rig is doing.
+    """Events and each change of a path's state scroll by. Below them stands each rig's status, read from its store.
 
     All text goes to Rich as `Text`, which is never read as markup.
     """
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO, rigs: Watched) -> None:
         from rich.console import Console
         from rich.live import Live
 
-        console = Console(file=stream, markup=False, emoji=False, highlight=False)
-        self._live = Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
-        self._verdicts: dict[tuple[Any, ...], Record] = {}
-        self._alarms: dict[tuple[Any, ...], Record] = {}
-        self._activity: dict[str, str] = {}
+        self._rigs = rigs
+        self._states: dict[tuple[object, object], str] = {}
         self._drawn_at = 0.0
+        self._live = Live(
+            console=Console(file=stream),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
         self._live.start()
 
     def show(self, record: Record) -> None:
         from rich.text import Text
 
-        rig, specimen = record.get("rig"), record.get("specimen")
-        if "state" in record:
-            for shown in (self._verdicts, self._alarms):
-                for key, kept in list(shown.items()):
-                    if key[0] == rig and kept.get("specimen") not in (specimen, None):
-                        del shown[key]
-            self._verdicts[rig, specimen, record["path"]] = record
-        else:
-            style = ""
-            if "topic" in record:
-                key = (rig, record["alarm"], record.get("path"))
-                if record["event"] in ("raised", "escalated"):
-                    self._alarms[key], style = record, _alarm_style(record)
-                else:
-                    self._alarms.pop(key, None)
-            self._live.console.print(Text(record_line(record), style))
+        style, news = "", True
+        if state := record.get("state"):
+            path = record.get("rig"), record["path"]
+            style, news, self._states[path] = "dim", self._states.get(path) != state, state
+        elif "topic" in record and record["event"] in ("raised", "escalated"):
+            style = _LEVELS["warning" if record["topic"] == "equipment" else "alarm"]
+        if news:
+            self._live.console.print(Text(record_line(record), style), soft_wrap=True)
         if time.monotonic() - self._drawn_at >= _REDRAW_S:
-            self._draw()
+            self.refresh()
 
-    def refresh(self, activity: Callable[[], dict[str, str]]) -> None:
-        self._activity = activity()
-        self._draw()
-
-    def close(self) -> None:
-        self._activity = {}
-        self._draw()
-        self._live.stop()
-
-    def _draw(self) -> None:
-        from rich import box
+    def refresh(self) -> None:
         from rich.console import Group
-        from rich.table import Table
-        from rich.text import Text
 
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        several = len({key[0] for key in self._verdicts}) > 1
-        for header in ["Rig"] * several + ["Specimen", "Path", "Cycles", "State", "p", "Crack", "Reason"]:
-            table.add_column(header, justify="right" if header == "Cycles" else "left", no_wrap=header != "Reason")
-        alarmed = {(key[0], key[2]) for key in self._alarms}
-        for (rig, _, path), verdict in self._verdicts.items():
-            cells = [Text(cell) for cell in verdict_cells(verdict)]
-            if verdict["state"] != "healthy" or not alarmed & {(rig, path), (rig, None)}:
-                cells[3].stylize(COLOURS[verdict["state"]])
-            table.add_row(*[Text(printable(rig))] * several, *cells)
-        alarms = [Text(f"ALARM {printable(alarm['text'])}", _alarm_style(alarm)) for alarm in self._alarms.values()]
-        activity = [Text(printable(f"{rig}: {text}")) for rig, text in self._activity.items()]
-        self._live.update(Group(*[table] * bool(self._verdicts), *alarms, *activity), refresh=True)
+        self._live.update(Group(*(_panel(folder, rig) for folder, rig in self._rigs)), refresh=True)
         self._drawn_at = time.monotonic()
 
+    def close(self) -> None:
+        self._live.stop()
 
-def _alarm_style(notice: Record) -> str:
-    return COLOURS["fault" if notice["topic"] == "equipment" else "cracked"]
+
+def _panel(folder: Path, rig: str) -> "RenderableType":
+    from rich.console import Group
+    from rich.panel import Panel
+    from rich.table import Table
+    from rich.text import Text
+
+    from edge.monitor.status import rig_status
+    from edge.store.store import open_store
+
+    try:
+        with open_store(folder, rig) as store:
+            status = rig_status(store).as_json()
+    except InputError as error:
+        return Panel(Text(printable(error)), title=Text(rig), title_align="left", border_style=_LEVELS["warning"])
+    table = Table("Path", "State", "p", "Crack", "Reason", box=None, pad_edge=False)
+    for column in table.columns[:-1]:
+        column.no_wrap = True
+    for path in status["paths"]:
+        details = verdict_cells(path["verdict"])[4:] if path["verdict"] else ()
+        table.add_row(
+            Text(printable(path["path"])), Text(path["condition"], _LEVELS[path["level"]]), *map(Text, details)
+        )
+    colour = _LEVELS[status["level"]]
+    lines = [Text(printable(line), "dim") for line in activity_lines(status)]
+    problems = [Text(f"! {printable(problem)}", colour) for problem in status["problems"]]
+    return Panel(Group(*lines, table, *problems), title=Text(rig), title_align="left", border_style=colour)
 
 
-def open_view(stream: TextIO, as_json: bool) -> Lines | LiveView:
+def activity_lines(status: Record) -> list[str]:
+    """The specimen and what the monitor is doing, from a rig's status as JSON."""
+    from edge.alarms.equipment import duration
+    from edge.monitor.status import stop_text
+
+    cycles, age_s = status["cycles"], status["last_good_age_s"]
+    specimen = (
+        f"specimen {status['specimen']}" if status["specimen"] else "no specimen",
+        cycles is not None and f"{'about ' * status['cycles_estimated']}{cycles:,} cycles",
+        status["paused_until"] and f"paused until {status['paused_until']}",
+        age_s is not None and f"last good inspection {duration(age_s)} ago",
+    )
+    doing = (
+        f"waiting for {status['waiting_for']}",
+        status["load_kn"] is not None and f"load {status['load_kn']:.1f} kN",
+        stop_text(status["stop_mm"]),
+        status["undelivered"] and f"{status['undelivered']} undelivered",
+    )
+    return ["; ".join(filter(None, parts)) for parts in (specimen, doing)]
+
+
+def open_view(stream: TextIO, as_json: bool, rigs: Watched) -> Lines | LiveView:
+    """`rigs` names each rig's store and the rig."""
     if as_json:
         return Lines(stream, json_line)
-    return LiveView(stream) if is_terminal(stream) else Lines(stream, record_line)
+    return LiveView(stream, rigs) if is_terminal(stream) else Lines(stream, record_line)

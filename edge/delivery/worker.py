@@ -65,7 +65,11 @@ class Worker(threading.Thread):
             self._woken.clear()
             closing = self._closing
             if woken or closing or time.monotonic() >= look_at:
-                look_at = self._drain()
+                try:
+                    look_at = self._drain()
+                except Exception as error:  # the thread must outlive whatever a notice or the store does to it
+                    log.exception("hook %s failed", self.hook.name)
+                    self.delivery_error, look_at = describe(error), time.monotonic() + _LOOK_S
             if closing:
                 self._carrier.close()
                 return self._store.close()

@@ -1,7 +1,7 @@
 """The real monitor against the emulated laboratory, on a virtual clock, with a scripted operator."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,9 +9,11 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from edge.delivery.logs import logging_to
 from edge.delivery.settings import OutputHook
 from edge.demo.score import Score, summary
 from edge.demo.script import LAMB, Mishap, Part
+from edge.demo.visit import TURN_S
 from edge.monitor import actions
 from edge.monitor.monitor import Monitor
 from edge.settings.rig import RigSettings
@@ -36,7 +38,9 @@ def demo_store(folder: Path | None) -> Iterator[Store]:
     """In `folder`, or in a temporary one. A live rig's folder is refused."""
     with ExitStack() as stack:
         folder = folder or Path(stack.enter_context(TemporaryDirectory("", "crackwatch-", ignore_cleanup_errors=True)))
-        yield stack.enter_context(create_store(folder, RIG, "demo"))
+        store = stack.enter_context(create_store(folder, RIG, "demo"))
+        stack.enter_context(logging_to([folder / "logs" / f"{RIG}.log"]))
+        yield store
 
 
 class Demo:
@@ -62,22 +66,28 @@ class Demo:
         self._monitor: Monitor | None = None
         self._scores: list[Score] = []
 
-    def play(self, parts: Sequence[Part] = LAMB, linger: Callable[[], bool] = lambda: False) -> Record:
-        """Returns the summary. While `linger` says so, the last specimen stays on the rig with its alarms."""
-        for number, part in enumerate(parts, 1):
+    def play(self, parts: Sequence[Part] = LAMB, linger: Callable[[Record], Iterable[object]] | None = None) -> Record:
+        """Returns the summary. `linger` gets it first: while that yields, the last specimen stays on the rig."""
+        for part in parts:
+            self._finish()
             self._mount(part)
             self._test(part)
-            while number == len(parts) and linger():
-                self.monitor.step(0.2)
-            if self.monitor.campaign.specimen:
-                self._act(actions.FinishSpecimen(outcome=self.lab.rig.outcome or "invalid"))
+        result = summary(self._seed, self._scores, dict(self.lab.cable.faults.injected))
+        for _ in linger(result) if linger else ():
+            self.monitor.step(TURN_S)
+        self._finish()
         self.monitor.close()
-        return summary(self._seed, self._scores, dict(self.lab.cable.faults.injected))
+        return result
 
     @property
     def monitor(self) -> Monitor:
         assert self._monitor
         return self._monitor
+
+    def _finish(self) -> None:
+        """Unless a visitor to the dashboard has."""
+        if self._scores and self.monitor.campaign.specimen:
+            self._act(actions.FinishSpecimen(outcome=self.lab.rig.outcome or "invalid"))
 
     def _mount(self, part: Part) -> None:
         if self._scores or part.runout:
@@ -156,8 +166,9 @@ class Demo:
         self._narrate(f"the operator bonds a new disc on {path}, and measures the crack with a microscope")
         self.lab.rebond(specimen.cracked_channel)
         seen_mm = round(self._true_mm()[path], 1)
-        self._act(actions.Optical(path=path, crack_mm=seen_mm))
-        self._act(actions.RecordBaseline(paths=(path,), reason="disc re-bonded", crack_mm=seen_mm))
+        if self.monitor.campaign.specimen:
+            self._act(actions.Optical(path=path, crack_mm=seen_mm))
+            self._act(actions.RecordBaseline(paths=(path,), reason="disc re-bonded", crack_mm=seen_mm))
 
     def _act(self, action: actions.Action) -> None:
         self.monitor.apply(action, _OPERATOR)

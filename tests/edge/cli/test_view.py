@@ -1,9 +1,16 @@
 import io
+import time
+from pathlib import Path
+
+import pytest
 
 from edge.cli.view import open_view
+from edge.store.live import Live
+from edge.store.records import Alarm, Specimen, Verdict
+from edge.store.store import create_store
 
-VERDICT = {"rig": "r", "specimen": "[/red]", "path": "A1-S1", "cycles": 1000, "state": "healthy", "reason": ":cat:"}
-NOTICE = {"rig": "r", "specimen": "[/red]", "path": "A1-S1", "topic": "crack", "alarm": "crack", "text": "[b]Crack."}
+GREEN = "\x1b[32m"
+HEALTHY = Verdict("[/red]", "[b]A1", 1000, "healthy", ":cat:", 0.01, inspection=1, setup_id=1)
 
 
 class Terminal(io.StringIO):
@@ -11,37 +18,52 @@ class Terminal(io.StringIO):
         return True
 
 
-def last_frame(monkeypatch, *records):
+@pytest.fixture
+def store(tmp_path, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.delenv("NO_COLOR", raising=False)
-    view = open_view(terminal := Terminal(), as_json=False)
+    with create_store(tmp_path, "frame-1") as store:
+        store.setups.add({}, "model", "0")
+        store.specimens.save(Specimen(HEALTHY.specimen))
+        store.verdicts.add(HEALTHY, [])
+        store.save_live(Live(time.time(), True, "a hold at 3 kN", connected=True))
+        yield store
+
+
+def screen(rigs, *records):
+    view = open_view(terminal := Terminal(), False, rigs)
     for record in records:
         view.show(record)
+    view.refresh()
     view.close()
-    return terminal.getvalue().rpartition("Specimen")[2]
+    return terminal.getvalue()
 
 
-def test_the_live_view_keeps_each_paths_latest_verdict_and_markup_stays_text(monkeypatch):
-    frame = last_frame(monkeypatch, VERDICT, VERDICT | {"cycles": 2000}, VERDICT | {"path": "A2-S2", "cycles": 3000})
-    assert [text in frame for text in ("1,000", "2,000", "3,000", "[/red]", ":cat:")] == [False] + [True] * 4
-    assert "\x1b[32mhealthy" in frame
+def test_the_live_view_shows_the_status_and_markup_stays_text(store):
+    text = screen([(store.folder, store.rig)])
+    for part in ("specimen [/red]", "[b]A1", ":cat:", "waiting for a hold at 3 kN", f"{GREEN}healthy"):
+        assert part in text
 
 
-def test_an_alarm_stays_in_view_until_reset_and_nothing_is_green_under_it(monkeypatch):
-    raised = [VERDICT, NOTICE | {"event": "raised"}, VERDICT]
-    frame = last_frame(monkeypatch, *raised)
-    assert "ALARM [b]Crack." in frame
-    assert "\x1b[32m" not in frame
-    assert "ALARM" not in last_frame(monkeypatch, *raised, NOTICE | {"event": "reset"})
+def test_an_alarm_from_before_a_restart_is_in_view_and_nothing_is_green(store):
+    store.alarms.save(Alarm(1, "crack", HEALTHY.specimen, HEALTHY.path, "Crack on [b]A1", 0.0))
+    text = screen([(store.folder, store.rig)])
+    assert "! Crack on [b]A1" in text
+    assert GREEN not in text
 
 
-def test_the_next_specimen_replaces_the_last(monkeypatch):
-    frame = last_frame(monkeypatch, VERDICT, NOTICE | {"event": "raised"}, VERDICT | {"specimen": "S2"})
-    assert ("S2" in frame, "[/red]" in frame, "ALARM" in frame) == (True, False, False)
+def test_a_store_that_cannot_be_read_is_said_so(store):
+    assert "nothing is stored for rig gone" in screen([(Path("absent"), "gone")])
+
+
+def test_only_changes_of_state_scroll_by(store):
+    states = ["healthy", "healthy", "fault", "healthy"]
+    text = screen([], *(HEALTHY._replace(cycles=at + 1, state=state).as_json() for at, state in enumerate(states)))
+    assert [f"{cycles} cycles" in text for cycles in (1, 2, 3, 4)] == [True, False, True, True]
 
 
 def test_a_pipe_gets_plain_lines():
-    view = open_view(pipe := io.StringIO(), as_json=False)
-    view.show(NOTICE | {"event": "raised", "cycles": 1000})
-    assert pipe.getvalue() == "r  [/red]  1,000 cycles  ALARM raised:  [b]Crack.\n"
+    view = open_view(pipe := io.StringIO(), False, [])
+    view.show({"rig": "r", "specimen": "[/red]", "cycles": 1000, "topic": "crack", "event": "raised", "text": "Crack."})
+    assert pipe.getvalue() == "r  [/red]  1,000 cycles  ALARM raised:  Crack.\n"
