@@ -49,7 +49,7 @@ def main() -> None:
             columns = np.column_stack([np.arange(rows) * 1e-7, rng.normal(0, 0.1, (rows, 2))])
             with file.open("w", newline="") as stream:
                 np.savetxt(stream, columns, form, ",", end, header="time_s,ch1,ch2", comments="")
-            time_capture(what, file, rounds=max(800_000 // rows, 3))
+            time_capture(what, file, rounds=max(1_600_000 // rows, 5))
         for each in parser.parse_args().files:
             time_capture("/".join(each.parts[-3:]), each)
 

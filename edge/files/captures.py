@@ -2,6 +2,7 @@
 
 import importlib
 import math
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +22,11 @@ SUFFIXES = (*_KINDS, ".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm", ".rpt")
 
 def read_recording(file: str | Path, *, sample_rate_hz: float | None = None, time_unit: str | None = None) -> Recording:
     """Read a capture file of any kind. `sample_rate_hz` and `time_unit` supply what the file does not state."""
-    file = Path(file)
+    file = file if isinstance(file, Path) else Path(file)
     if sample_rate_hz is not None and not 0 < sample_rate_hz < math.inf:
         raise InputError(f"{file}: a sample rate of {sample_rate_hz:g} is impossible. Give it in samples a second.")
     check_file(file)
-    read: Reader = importlib.import_module(f"edge.files.kinds.{_KINDS.get(file.suffix.lower(), 'text')}").read
+    read = _reader(_KINDS.get(file.suffix.lower(), "text"))
     with np.errstate(all="ignore"):  # what overflows is found below, as a value that is not a number
         traces = [trace for trace in read(file) if len(trace.values)]
         if not traces:
@@ -44,6 +45,11 @@ def read_recording(file: str | Path, *, sample_rate_hz: float | None = None, tim
     )
     resampled = any(grid and grid.uneven for grid, _ in grids.values())
     return Recording(file, signals, _notes(signals, resampled, assumed), assumed)
+
+
+@cache
+def _reader(kind: str) -> Reader:
+    return importlib.import_module(f"edge.files.kinds.{kind}").read
 
 
 def _grid(file: Path, axis: Axis, rate_hz: float | None, time_unit: str | None) -> tuple[Timebase | None, float]:

@@ -102,7 +102,7 @@ def plain_digits(cell: str) -> str:
 def to_number(cell: str) -> float | None:
     """A number as an instrument writes it, with a decimal point or comma. None for anything else, NaN included."""
     try:
-        number = float(plain_digits(cell).replace(",", "."))
+        number = float(cell if cell.isascii() and "," not in cell else plain_digits(cell).replace(",", "."))
     except ValueError:
         return None
     return number if math.isfinite(number) and "_" not in cell else None

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from edge.errors import InputError
 
 MOST_BYTES = 1_000_000_000
@@ -41,17 +43,30 @@ def check_values(file: Path, count: int, channels: int = 1) -> None:
         )
 
 
-def read_text(file: Path) -> str:
-    """The file as UTF-8, with every kind of line end as a newline. A byte that is not UTF-8 becomes U+FFFD."""
+def read_lines(file: Path) -> bytes:
+    """A text file's bytes, with every kind of line end as a newline."""
     try:
-        text = file.read_bytes().decode("utf-8-sig", errors="replace")
+        with file.open("rb", buffering=0) as stream:
+            data = stream.read()
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Close it in other programs, and check who may read it.") from error
-    if text.count("\0", 0, 1000) > min(len(text), 1000) / 20:
+    if data.count(0, 0, 400) > min(len(data), 400) / 20:
         raise InputError(f"{file}: this is binary or UTF-16, not UTF-8 text. Save it as CSV (UTF-8).")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text
+    if b"\r" not in data:
+        return data
+    if b"\n" not in data:
+        return data.replace(b"\r", b"\n")
+    # Dropping each CR and counting the pairs is several times as fast as replacing pairs.
+    dropped = data.replace(b"\r", b"")
+    pairs = (np.frombuffer(data, "<u2", (len(data) - odd) // 2, odd) == 0x0A0D for odd in (0, 1))
+    if sum(map(np.count_nonzero, pairs)) == len(data) - len(dropped):
+        return dropped
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def as_text(data: bytes) -> str:
+    """A byte that is not UTF-8 becomes U+FFFD."""
+    return data.decode(errors="replace").removeprefix("\ufeff")
 
 
 @contextmanager

@@ -43,9 +43,8 @@ def find_timebase(file: Path, axis: Axis, times: Values, stated_step: float | No
     if worst <= slack * step:
         return Timebase(_simplest(step, 4 * worst / (step * len(rows)), stated_step), start)
 
-    steps = np.diff(times) / np.diff(rows)
-    least = steps.min()
-    if least < 0:
+    steps = (times[1:] - times[:-1]) / (rows[1:] - rows[:-1])
+    if steps.min() < 0:
         place = axis.place(int(rows[np.argmax(steps < 0) + 1]))
         raise InputError(f"{file}, {place}: time runs backwards. Save each record in its own file, in order of time.")
     # Rounding makes many odd steps or none. A few are rows that are missing, or there twice.
@@ -102,8 +101,8 @@ def _line(rows: Values, times: Values) -> tuple[float, float]:
 
 def _is_rounding(times: Values, distances: Values, allowed: float) -> bool:
     """Whether every time that is off the grid has few enough digits for rounding to explain that."""
-    off = distances > allowed
-    digits = times[off] / 10 ** np.ceil(np.log10(2 * (distances[off] - allowed)))
+    off = (distances > allowed).nonzero()[0]
+    digits = times.take(off) / 10 ** np.ceil(np.log10(2 * (distances.take(off) - allowed)))
     return bool((np.abs(digits - np.rint(digits)) < 1e-4).all())
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +69,7 @@ class Trace(NamedTuple):
 Reader = Callable[[Path], list[Trace]]
 
 
+@lru_cache(maxsize=1024)
 def is_time_name(name: str) -> bool:
     key = name_key(split_unit(name)[0])
     return key in _TIME_NAMES or key.startswith("time") or key.endswith("time") or _is_seconds(name)

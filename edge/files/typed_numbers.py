@@ -15,14 +15,15 @@ _INDIAN = re.compile(r"[-+]?[1-9]\d?(?:,\d\d)+,\d{3}")
 
 
 def decimal_mark(cells: Iterable[str]) -> Mark | None:
-    """The decimal mark, from the first cell that can be read in only one way."""
+    """The decimal mark, if the cells that can be read in only one way agree on it."""
+    marks: set[Mark] = set()
     for cell in cells:
         if ("," in cell or "." in cell) and (match := _TYPED.fullmatch(cell.strip())):
             digits = match[1]
             mark: Mark = "," if digits.rfind(",") > digits.rfind(".") else "."
             if digits.count(mark) == 1 and not _GROUPED[mark].fullmatch(digits):
-                return mark
-    return None
+                marks.add(mark)
+    return marks.pop() if len(marks) == 1 else None
 
 
 def typed_number(cell: str, mark: Mark | None, whole: bool) -> tuple[float, str]:

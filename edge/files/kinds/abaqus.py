@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
+from edge.files.block import read_block
 from edge.files.cells import SPACES
-from edge.files.kinds.block import read_block
 from edge.files.trace import Axis, Trace, Values
 
 X_LINE = re.compile(r"^ {4,}X(?: .*)?$", re.MULTILINE)
@@ -35,7 +35,7 @@ def read_abaqus(file: Path, text: str) -> list[Trace]:
         first = rows[0].partition("\n")[0]
         width = len(first.split())
         line = text.count("\n", 0, rows.start()) + 1
-        (times, *curves), place = read_block(file, rows[0].rstrip(), line, SPACES, range(width), width)
+        (times, *curves), place = read_block(file, rows[0].rstrip().encode(), line, SPACES, range(width), width)
         axis = Axis(times, solver=True, place=place)
         names = _names(text[start:end].strip("\n").split("\n"), width, len(first))
         traces += [_curve(name, values, axis) for name, values in zip(names[1:], curves, strict=True)]

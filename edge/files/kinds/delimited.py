@@ -1,26 +1,29 @@
 """Delimited text as oscilloscopes, loggers and spreadsheets save it."""
 
 import re
-from collections import Counter
+from codecs import BOM_UTF8
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import InputError
+from edge.files.block import read_block
 from edge.files.cells import SPACES, is_missing, split_line, to_number
-from edge.files.kinds.block import read_block
 from edge.files.kinds.preamble import is_timing_name, stated_axis, statements
-from edge.files.source import check_values
+from edge.files.source import as_text, check_values
 from edge.files.trace import Trace, from_columns, sample_place
 from edge.files.units import find_unit, name_key
 
 _MOST_PREAMBLE_LINES = 2000
-_SAMPLED_LINES = 8
+_SAMPLED_LINES = 5
 _COMMA_NUMBER = re.compile(r"\s*[-+]?\d+(,\d+)?([eE][-+]?\d+)?\s*")
 _NO_INTEGER = re.compile(r"^\s*-0,|,0\d|,\d+[eE]")
 _WORD = re.compile(r"[^\W\d]")
 _NOT_A_NUMBER = re.compile(r"(?i)#[a-z][\w/]*[!?]?|[-+]?(inf|infinity|∞)")
 _RIGOL_NAME = re.compile(r"(CH\d)(m?V)")
+_FOOTER = re.compile(r"(?i)```|[#%]\s|\*\*\*|(total|sum|mean|average|end)\b")
+_HAS_NUMBER = re.compile(r"(?:^|[\s,;\"])[-+\u2212]?\.?\d")
 _BRACKETS = "()[] "
 
 
@@ -33,18 +36,18 @@ class Shape(NamedTuple):
     labelled: bool = False  # each row starts with a word
 
 
-def read_delimited(file: Path, text: str) -> list[Trace]:
-    end = _end_of_rows(text)
-    shape = _shape(file, text, end)
-    above, start = _preamble(file, text, end, shape)
-    first = split_line(_line_at(text, start), shape.separator)
+def read_delimited(file: Path, data: bytes) -> list[Trace]:
+    end = _end_of_rows(data)
+    shape = _shape(file, data, end)
+    above, start = _preamble(file, data, end, shape)
+    first = split_line(_line_at(data, start), shape.separator)
     facts = statements(above, shape.separator)
     if first[0] == "Record Length":
-        names, units, wanted = _beside(text[start : start + 20_000], shape, facts)
+        names, units, wanted = _beside(as_text(data[start : start + 20_000]), shape, facts)
     else:
         names, units, wanted = _headings(file, above, first, shape, facts)
     width = max(shape.width, len(first), wanted[-1] + 1)
-    columns, place = read_block(file, text[start:end], len(above) + 1, shape.separator, wanted, width)
+    columns, place = read_block(file, memoryview(data)[start:end], len(above) + 1, shape.separator, wanted, width)
     if len(columns) > max(len(columns[0]), 32) and len(columns[0]) <= 16 and not any(names):  # a record on each row
         columns, place = columns.T, sample_place
         names, units = [""] * len(columns), [None] * len(columns)
@@ -61,51 +64,54 @@ def read_delimited(file: Path, text: str) -> list[Trace]:
     return traces
 
 
-def _line_at(text: str, start: int) -> str:
-    end = text.find("\n", start)
-    return text[start:] if end < 0 else text[start:end]
+def _line_at(data: bytes, start: int) -> str:
+    end = data.find(b"\n", start)
+    return as_text(data[start:] if end < 0 else data[start:end])
 
 
-def _end_of_rows(text: str) -> int:
+def _end_of_rows(data: bytes) -> int:
     """Where the last row ends. After it may come blank rows, a code fence, a comment or a spreadsheet's totals."""
-    end = len(text)
+    end = len(data)
     while end > 0:
-        start = text.rfind("\n", 0, end) + 1
-        line = text[start:end].strip(' \t,;"\x1a\0')
-        if line and not re.match(r"(?i)```|[#%]\s|\*\*\*|(total|sum|mean|average|end)\b", line):
+        start = data.rfind(b"\n", 0, end) + 1
+        line = as_text(data[start:end]).strip(' \t,;"\x1a\0')
+        if line and not _FOOTER.match(line):
             break
         end = start - 1
     return max(end, 0)
 
 
-def _shape(file: Path, text: str, end: int) -> Shape:
+def _shape(file: Path, data: bytes, end: int) -> Shape:
     """Judged from the last rows, which no preamble reaches."""
     lines: list[str] = []
     while end > 0 and len(lines) < _SAMPLED_LINES:
-        start = text.rfind("\n", 0, end) + 1
-        if (line := text[start:end]).strip(" \t,;"):
-            if lines and not re.search(r"(?:^|[\s,;\"])[-+\u2212]?\.?\d", line):
+        start = data.rfind(b"\n", 0, end) + 1
+        if (line := as_text(data[start:end])).strip(" \t,;"):
+            if lines and not _HAS_NUMBER.search(line):
                 break
             lines.append(line)
         end = start - 1
-    separator = next((each for each in ";\t,|" if 2 * sum(each in line for line in lines) > len(lines)), SPACES)
-    if separator == "," and _has_decimal_commas(file, text, lines):
+    sample = "".join(lines)
+    present = (each for each in ";\t,|" if each in sample)
+    separator = next((each for each in present if 2 * sum(each in line for line in lines) > len(lines)), SPACES)
+    if separator == "," and _has_decimal_commas(file, data, lines):
         separator = SPACES
     rows = [split_line(line, separator) for line in lines]
-    counts = Counter(index for row in rows for index, cell in enumerate(row) if to_number(cell) is not None)
-    numeric = sorted(index for index, count in counts.items() if 2 * count >= max(counts.values()))
+    counts = [len(cells) - list(map(to_number, cells)).count(None) for cells in zip_longest(*rows, fillvalue="")]
+    enough = max(counts, default=0) / 2
+    numeric = [index for index, count in enumerate(counts) if count and count >= enough]
     if not numeric:
         raise InputError(
             f"{file}: no rows of numbers were found at its end. Export the waveform as CSV, a sample a row."
         )
-    return Shape(separator, numeric, Counter(map(len, rows)).most_common(1)[0][0], bool(_WORD.match(rows[0][0])))
+    return Shape(separator, numeric, sorted(map(len, rows))[len(rows) // 2], bool(_WORD.match(rows[0][0])))
 
 
-def _has_decimal_commas(file: Path, text: str, lines: list[str]) -> bool:
+def _has_decimal_commas(file: Path, data: bytes, lines: list[str]) -> bool:
     """`0,25` is one number or two. Two whole numbers have no leading zero, or else a heading each."""
     if not all(_COMMA_NUMBER.fullmatch(cell) for line in lines for cell in line.split()):
         return False
-    head = text[:20_000].split("\n")[:-1]
+    head = as_text(data[:20_000]).split("\n")[:-1]
     rows = [line for line in head if all(map(_COMMA_NUMBER.fullmatch, line.split())) and line.strip()]
     if any(map(_NO_INTEGER.search, rows + lines)) or any(len(line.split()) > 1 for line in lines):
         return True
@@ -120,14 +126,14 @@ def _has_decimal_commas(file: Path, text: str, lines: list[str]) -> bool:
     )
 
 
-def _preamble(file: Path, text: str, end: int, shape: Shape) -> tuple[list[str], int]:
+def _preamble(file: Path, data: bytes, end: int, shape: Shape) -> tuple[list[str], int]:
     """The lines above the first row of samples, and where that row starts."""
     above: list[str] = []
-    start = 0
+    start = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
     while start < end and len(above) < _MOST_PREAMBLE_LINES:
-        line = _line_at(text, start)
-        after = start + len(line) + 1
-        if _is_row(line, shape) and not (len(shape.numeric) > 1 and _is_heading(_line_at(text, after), shape)):
+        line = _line_at(data, start)
+        after = data.find(b"\n", start) + 1 or len(data)
+        if _is_row(line, shape) and not (len(shape.numeric) > 1 and _is_heading(_line_at(data, after), shape)):
             return above, start
         above.append(line)
         start = after

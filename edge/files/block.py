@@ -1,5 +1,6 @@
 """Rows of delimited numbers as arrays."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import numpy as np
 
 from edge.errors import InputError
 from edge.files.cells import SPACES, split_grid, to_number
-from edge.files.kinds.quick import quick_numbers
-from edge.files.source import MOST_VALUES, check_values
+from edge.files.quick import quick_numbers
+from edge.files.source import MOST_VALUES, as_text, check_values
 from edge.files.trace import Values
 
-_PIECE = 1 << 18  # characters parsed at a time, which bounds the memory and what one odd cell slows down
+_NEWLINE = re.compile(b"\n")
+_PIECE = 1 << 19  # bytes parsed at a time, which bounds the memory and what one odd cell slows down
 
 
 class Block(NamedTuple):
@@ -22,24 +24,24 @@ class Block(NamedTuple):
     place: Callable[[int], str]
 
 
-def read_block(file: Path, text: str, first_line: int, separator: str, wanted: Sequence[int], width: int) -> Block:
+def read_block(
+    file: Path, rows: bytes | memoryview, first_line: int, separator: str, wanted: Sequence[int], width: int
+) -> Block:
     """The `wanted` columns of rows that have at most `width` cells. A cell that is no number is NaN."""
-    if len(text) > MOST_VALUES // 100:
-        check_values(file, text.count("\n") * len(wanted))
+    if len(rows) * len(wanted) > MOST_VALUES:
+        check_values(file, int(np.count_nonzero(np.frombuffer(rows, np.uint8) == ord("\n"))) * len(wanted))
     parts, lines = [], []
-    for piece in _pieces(text):
-        if separator != "," and "," in piece:
-            piece = piece.replace(",", ".")
-        part = quick_numbers(piece, separator, wanted, width)
-        count = piece.count("\n") + 1 if part is None else len(part)
+    for piece in _pieces(memoryview(rows)):
+        numbered: Sequence[int]
+        if (part := quick_numbers(piece, separator, wanted, width)) is not None:
+            count, numbered = len(part), range(first_line, first_line + len(part))
+        else:
+            text = as_text(bytes(piece))
+            text = text.replace(",", ".") if separator != "," else text
+            count = text.count("\n") + 1
+            part, numbered = _regular(text, separator, wanted, width, count), range(first_line, first_line + count)
         if part is None:
-            part = _regular(piece, separator, wanted, width, count)
-        numbered: Sequence[int] = range(first_line, first_line + count)
-        if part is None and len(wanted) == 1 and 4 * piece.count("\n\n") < count:
-            # Among bare values a blank line is an empty cell, unless every other line is one.
-            piece = "\n".join(line if line.strip(' \t,;"') else "-" for line in piece.split("\n"))
-        if part is None:
-            part, numbered = _cell_by_cell(file, piece, first_line, separator, wanted, width)
+            part, numbered = _cell_by_cell(file, text, first_line, separator, wanted, width)
         parts.append(part)
         lines.append(numbered)
         first_line += count
@@ -51,15 +53,26 @@ def read_block(file: Path, text: str, first_line: int, separator: str, wanted: S
             row -= len(numbered)
         return "the end"
 
-    return Block(np.ascontiguousarray((np.concatenate(parts) if parts[1:] else parts[0]).T), place)
+    return Block(
+        np.concatenate([part.T for part in parts], axis=1, out=np.empty((len(wanted), sum(map(len, parts))))), place
+    )
 
 
-def _pieces(text: str) -> Iterator[str]:
-    start = 0
-    while (end := text.find("\n", start + _PIECE)) >= 0:
-        yield text[start:end]
-        start = end + 1
-    yield text[start:]
+def bare_numbers(rows: memoryview, separator: str, width: int) -> Values | None:
+    """Shape (rows, width), if every cell is a plain number or NA."""
+    parts = []
+    for piece in _pieces(rows):
+        if (part := quick_numbers(piece, separator, range(width), width)) is None:
+            return None
+        parts.append(part)
+    return np.concatenate(parts)
+
+
+def _pieces(rows: memoryview) -> Iterator[memoryview]:
+    while newline := _NEWLINE.search(rows, _PIECE):
+        yield rows[: newline.start()]
+        rows = rows[newline.end() :]
+    yield rows
 
 
 def _regular(piece: str, separator: str, wanted: Sequence[int], width: int, count: int) -> Values | None:
@@ -80,6 +93,9 @@ def _regular(piece: str, separator: str, wanted: Sequence[int], width: int, coun
 def _cell_by_cell(
     file: Path, piece: str, first_line: int, separator: str, wanted: Sequence[int], width: int
 ) -> tuple[Values, Sequence[int]]:
+    if len(wanted) == 1 and 4 * piece.count("\n\n") <= piece.count("\n"):
+        # Among bare values a blank line is an empty cell, unless every other line is one.
+        piece = "\n".join(line if line.strip(' \t,;"') else "-" for line in piece.split("\n"))
     cells, lines = split_grid(file, piece, separator, first_line)
     for column in cells[width:]:
         if line := next((line for line, cell in zip(lines, column, strict=True) if to_number(cell) is not None), None):
