@@ -12,11 +12,15 @@ _UNWATCHED_S = 120.0
 
 
 class Situation(NamedTuple):
-    """`resting` is a schedule that wants no inspection yet, and `halted` a rig that is known to stand still."""
+    """`problem` is why no hold can be recognised, and `trouble` why the last one gave no valid inspection.
+
+    `resting` is a schedule that wants no inspection yet, and `halted` a rig that is known to stand still.
+    """
 
     specimen: str | None
     connected: bool
     problem: str | None
+    trouble: str | None
     in_use: bool
     resting: bool
     paused: bool
@@ -72,6 +76,7 @@ class Equipment:
         self._update("no_hold", stuck or (False if self._held else None), message, specimen, now, quiet or lost)
 
         silent = unjudged_s > settings.silence_s or (False if self._judged else None)
+        cause = cause or (f": {situation.trouble}" if situation.trouble else "")
         message = f"There has been no valid inspection for {duration(unjudged_s)}{cause}"
         return self._update("silence", silent, message, specimen, now, quiet)
 

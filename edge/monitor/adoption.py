@@ -6,6 +6,7 @@ from edge.errors import InputError
 from edge.monitor.campaign import Campaign
 from edge.monitor.method import Method, load_method
 from edge.settings.rig import RigSettings, read_settings
+from edge.store.database import StoreError
 
 
 def method_for_specimen(settings: RigSettings, campaign: Campaign) -> Method:
@@ -20,7 +21,7 @@ def method_for_specimen(settings: RigSettings, campaign: Campaign) -> Method:
                 f"{method.name} ({method.identity}) is adopted with the next specimen",
             )
             return kept
-    return method
+    return _copied(method, campaign)
 
 
 def adopt(settings: RigSettings, campaign: Campaign, in_use: Method) -> tuple[RigSettings, Method]:
@@ -33,4 +34,13 @@ def adopt(settings: RigSettings, campaign: Campaign, in_use: Method) -> tuple[Ri
         return settings, in_use
     if method.identity != in_use.identity:
         campaign.log("model", f"Model {method.name} ({method.identity}) is adopted")
-    return now, method
+    return now, _copied(method, campaign)
+
+
+def _copied(method: Method, campaign: Campaign) -> Method:
+    """A full disk is no reason to leave a rig unwatched."""
+    try:
+        campaign.journal.store.setups.keep_model(method.identity, method.source)
+    except StoreError as error:
+        campaign.log("model", f"Keep model {method.name} yourself, as the store could not copy it: {error}")
+    return method

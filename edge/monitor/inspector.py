@@ -155,7 +155,6 @@ class Inspector:
             return
         self._unit, time = unit, self._campaign.now()
         setup = (self._settings.as_json(), self._method.name, self._method.identity, unit)
-        self._journal.write(lambda: self._store.setups.keep_model(self._method.identity, self._method.source))
         if setup != self._setup:
             self._setup, self._setup_id = setup, self._setup_id + 1
             self._journal.write(lambda: self._store.setups.add(*setup, time))

@@ -52,7 +52,7 @@ class Monitor:
         attended: bool = False,
     ) -> None:
         self.settings, self.store, self._clock, self._attended = settings, store, clock, attended
-        self._journal = Journal(store)
+        self._journal = Journal(store, clock.monotonic)
         self.campaign = Campaign(self._journal, clock, settings.hook, [path.name for path in settings.path])
         self._inbox = Inbox(self.campaign)
         self.method = method_for_specimen(settings, self.campaign)
@@ -66,16 +66,12 @@ class Monitor:
         self._schedule = Schedule(settings.schedule, now, clock.utc(), asks=settings.hold.request_line)
         self._watch = Watch(settings, self.campaign, now)
         self._outlet = Outlet(self.campaign, self.bench, settings.hook, dispatcher, announce)
+        self._started = False
         self._never_used = not store.specimens.all()
         self._count_saved_at = now
         self._trouble: str | None = None  # why the last hold gave no valid inspection
         self._inbox.refuse_stale()
-        if not attended:
-            before = store.live()
-            unclean = "; the last run did not stop cleanly" if before and before.running else ""
-            model = f"{self.method.name} ({self.method.identity})"
-            self.campaign.log("run", f"Monitoring with model {model}; {stop_text(settings.stop.armed_mm)}{unclean}")
-        self._commit()
+        self._journal.commit()
 
     def __enter__(self) -> Self:
         return self
@@ -85,15 +81,12 @@ class Monitor:
 
     def close(self) -> None:
         """The lines stay as they are: ending the monitor releases no stop."""
-        if not self._attended:
-            self.campaign.log("ended", "Monitoring has ended")
-        self._save_count()
-        self._outlet.commit()
-        self._outlet.announce()
+        if self._started:
+            if not self._attended:
+                self.campaign.log("ended", "Monitoring has ended")
+            self._save_count()
+            self._outlet.close(self.live())
         self.bench.close()
-        if self._journal.error:
-            log.error("rig %s: the records in memory are lost: %s", self.store.rig, self._journal.error)
-        self.store.save_live(self.live()._replace(running=False, connected=False, waiting_for="crackwatch run"))
 
     def apply(self, action: Action, who: str = "operator") -> Request:
         """`submit`, for the thread that steps the monitor. What needs a hold comes back `waiting`."""
@@ -106,6 +99,12 @@ class Monitor:
 
     def serve(self) -> None:
         """Apply the requests in the store."""
+        if not (self._started or self._attended):
+            before = self.store.live()
+            unclean = "; the last run did not stop cleanly" if before and before.running else ""
+            model, stop = f"{self.method.name} ({self.method.identity})", stop_text(self.settings.stop.armed_mm)
+            self.campaign.log("run", f"Monitoring with model {model}; {stop}{unclean}")
+        self._started = True
         try:
             if self._never_used and not any(each.action["action"] == "start" for each in self.store.requests.open()):
                 self._start_first_specimen()
@@ -116,6 +115,8 @@ class Monitor:
             self._journal.fail(error)
         progress = self.campaign.progress
         if progress.correction is not None:
+            if self.bench.status.connected:  # the cycles since the last reading came before the correction
+                self.bench.poll()
             self.bench.correct_cycles(progress.correction)
             progress.correction = None
             self._save_count()
@@ -171,6 +172,8 @@ class Monitor:
         self.settings, self.method = adopt(self.settings, self.campaign, self.method)
         self._inspector.use(self.settings, self.method)
         self._schedule.start_again()
+        if self.settings.hold.mode != "manual":
+            self.bench.grant_hold()
         self._watch.equipment.start_timers(self._clock.monotonic())
         self._never_used, self._trouble = False, None
 
@@ -200,7 +203,7 @@ class Monitor:
         self._outlet.tell_problem(status.problem)
         by_cycles = self.settings.schedule.every_cycles is not None
         resting = not self._is_due() and self._trouble is None and (counted or not by_cycles)
-        self._watch.rig(status, now, resting=resting, problem=status.problem or self._trouble)
+        self._watch.rig(status, now, resting=resting, trouble=self._trouble)
         self._watch.pc(self._outlet.failing_hooks(), now)
 
     def _at_hold(self, status: RigStatus) -> list[Verdict]:

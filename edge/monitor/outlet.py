@@ -35,9 +35,9 @@ class Outlet:
         self._problem: str | None = None
         self._shown: Live | None = None
 
-    def commit(self) -> None:
+    def commit(self, *, last: bool = False) -> None:
         was_failing = self._journal.error is not None
-        notices = self._journal.commit()
+        notices = self._journal.commit(last=last)
         self._stop_is_new |= any(each["alarm"] == "stop" and each["event"] == "raised" for each in notices)
         if self._dispatcher and self._journal.error:
             for notice in notices:
@@ -45,6 +45,13 @@ class Outlet:
         elif self._dispatcher and (notices or was_failing):
             self._dispatcher.wake()
         self._set_lines()
+
+    def close(self, live: Live) -> None:
+        self.commit(last=True)
+        self.announce()
+        if self._journal.error:
+            self._tell("lost", f"The records that were kept in memory are lost: {self._journal.error}")
+        self._store.save_live(live._replace(running=False, connected=False, waiting_for="crackwatch run"))
 
     def let_stop_arrive(self) -> None:
         """Give the hooks that stop the rig a head start on its release. One that hangs costs this once."""
@@ -64,8 +71,7 @@ class Outlet:
     def tell_problem(self, problem: str | None) -> None:
         """Whoever is at the console hears at once what an alarm would say later."""
         if (problem is None) != (self._problem is None):
-            text = f"Waiting: {problem}" if problem else "The unit and its signals are back"
-            self._announce({"event": "unit", "rig": self._store.rig, "time": iso(self._campaign.now()), "text": text})
+            self._tell("unit", f"Waiting: {problem}" if problem else "The unit and its signals are back")
         self._problem = problem
 
     def failing_hooks(self) -> dict[str, str]:
@@ -78,6 +84,9 @@ class Outlet:
         if shown is None or abs(live.time - shown.time) >= _LIVE_EVERY_S or _gist(live) != _gist(shown):
             self._store.save_live(live)
             self._shown = live
+
+    def _tell(self, event: str, text: str) -> None:
+        self._announce({"event": event, "rig": self._store.rig, "time": iso(self._campaign.now()), "text": text})
 
     def _set_lines(self) -> None:
         """A line is a level: on while an alarm that its hook wants is active."""

@@ -40,6 +40,7 @@ class Status(NamedTuple):
     live: Live | None
     last_good_age_s: float | None
     undelivered: int
+    cycles: int | None = None
 
     def as_json(self) -> dict[str, Any]:
         live = self.live or Live(0.0, False, "")
@@ -56,7 +57,7 @@ class Status(NamedTuple):
             "waiting_for": now.waiting_for,
             "connected": now.connected,
             "load_kn": now.load_kn,
-            "cycles": live.cycles,
+            "cycles": self.cycles,
             "cycles_estimated": live.cycles_estimated,
             "last_good_age_s": self.last_good_age_s,
             "stop_armed": live.stop_mm is not None,
@@ -90,10 +91,12 @@ def rig_status(store: Store) -> Status:
         problems += [f"The unit is not connected: {live.problem}"] * (not paused and not blind)
         blind = "not inspected"
 
-    paths, last_good_at = [], None
+    paths, last_good_at, cycles = [], None, None
     if specimen:
         progress = store.specimens.progress(specimen.name)
-        last_good_at = progress.get("last_good_at")
+        last_good_at, cycles = progress.get("last_good_at"), progress.get("cycles")
+        if progress.get("inspections") and not progress.get("loaded"):
+            blind = blind or "not under load"
         for name in (live.paths if live and on_rig else None) or store.verdicts.paths(specimen.name):
             evidence = progress.get("paths", {}).get(name, {}).get("evidence", {})
             verdict = store.verdicts.latest(specimen.name, name)
@@ -108,7 +111,9 @@ def rig_status(store: Store) -> Status:
     last_good_age_s = None if last_good_at is None else round(max(now - last_good_at, 0.0), 1)
     undelivered = store.query("SELECT count(*) FROM outbox WHERE status = 'pending'")[0][0]
     level = max(levels, key=_LEVELS.index)
-    return Status(store.rig, running, level, problems, specimen, paths, alarms, live, last_good_age_s, undelivered)
+    cycles = live.cycles if live and running and on_rig else cycles
+    facts = (live, last_good_age_s, undelivered, cycles)
+    return Status(store.rig, running, level, problems, specimen, paths, alarms, *facts)
 
 
 def stop_text(stop_mm: float | None) -> str:

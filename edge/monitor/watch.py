@@ -25,14 +25,16 @@ class Watch:
         self._disk_at = now
         self._disk_trouble: str | None = None
 
-    def rig(self, status: RigStatus, now: float, *, resting: bool, problem: str | None) -> None:
+    def rig(self, status: RigStatus, now: float, *, resting: bool, trouble: str | None) -> None:
         campaign = self._campaign
         if campaign.specimen:
             self._watch_load(status)
             self._watch_stop(status, now)
         halted = bool(self._board.active("fracture") or self._board.active("stop")) and not status.cycling
         in_use = status.hold or bool(status.cycling)
-        situation = Situation(campaign.name, status.connected, problem, in_use, resting, campaign.paused, halted)
+        situation = Situation(
+            campaign.name, status.connected, status.problem, trouble, in_use, resting, campaign.paused, halted
+        )
         self.equipment.watch_rig(situation, now)
 
     def pc(self, failing_hooks: dict[str, str], now: float) -> None:

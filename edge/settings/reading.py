@@ -18,9 +18,14 @@ _QUOTING = r"a Windows path needs single quotes, as in 'C:\tests\store'"
 
 def read_toml(file: Path, model: type[Model], defaults: Mapping[str, Any]) -> Model:
     values = {**defaults, **_parse(file)}
-    problems = [f"{_place(place, values)}: {_QUOTING}" for place in _mangled(values, ())]
+    problems = [f"{_place(place, values)}: {_QUOTING}" for place, value in _leaves(values) if _mangled(place, value)]
     try:
         settings = model.model_validate(values)
+        problems += [
+            f"{_place(place, values)}: should be a number"
+            for place, value in _leaves(values)
+            if isinstance(value, bool) and not isinstance(_read_as(settings, place), bool)
+        ]
     except ValidationError as error:
         # A list whose items all failed is also reported as too short.
         errors = [each for each in error.errors() if not (each["type"] == "too_short" and error.error_count() > 1)]
@@ -46,20 +51,34 @@ def _parse(file: Path) -> dict[str, Any]:
         raise InputError(f"{file}: not valid TOML: {error}. Mend that line; {hint}.") from error
 
 
-def _mangled(value: Any, place: Place) -> Iterator[Place]:
-    r"""Where TOML has read the backslash of "C:\tests" as an escape."""
+def _leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _mangled(item, (*place, key))
-    elif isinstance(value, str) and {"store", "model", "port", "function"} & set(place) and not value.isprintable():
-        yield place
+            yield from _leaves(item, (*place, key))
+    else:
+        yield place, value
+
+
+def _mangled(place: Place, value: Any) -> bool:
+    r"""Whether TOML has read the backslash of "C:\tests" as an escape."""
+    return isinstance(value, str) and place[-1] in ("store", "model", "port", "function") and not value.isprintable()
+
+
+def _read_as(value: Any, place: Place) -> Any:
+    """What validation made of the value at this place. It takes true for 1."""
+    for step in place:
+        value = getattr(value, str(step)) if isinstance(value, BaseModel) else value[step]
+    return value
 
 
 def _explain(error: Mapping[str, Any], values: dict[str, Any], model: type[BaseModel]) -> str:
     kind, place = error["type"], error["loc"]
     if kind == "extra_forbidden":
         close = get_close_matches(str(place[-1]).lower(), _keys(model, place[:-1]), 1)
-        advice = f"no such setting; did you mean {close[0]}?" if close else "no such setting here; remove or move it"
+        if len(place) > 1 and place[-1] in model.model_fields:
+            advice = "no such setting here; move it above the first section"
+        else:
+            advice = f"no such setting; did you mean {close[0]}?" if close else "no such setting here; remove it"
     elif kind == "missing":
         advice = "missing; add it"
     elif kind == "union_tag_not_found":
@@ -83,7 +102,12 @@ def _place(place: Place, values: Any) -> str:
     value = values.get(head)
     if not isinstance(value, dict | list):
         return str(head)
-    if isinstance(value, list) and len(rest) > 1 and rest[1] == value[rest[0]].get("kind"):
+    if (
+        isinstance(value, list)
+        and len(rest) > 1
+        and isinstance(item := value[rest[0]], dict)
+        and rest[1] == item.get("kind")
+    ):
         del rest[1]
     steps = [str(step + 1) if isinstance(step, int) else step for step in rest]
     return " ".join([f"[{head}]" if isinstance(value, dict) else f"[[{head}]]", *steps])

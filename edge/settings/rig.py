@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, InstanceOf, field_validator, model_validator
 
 from edge.delivery.settings import HeartbeatSettings, Hooks, MetricsSettings
 from edge.settings.reading import read_toml
 from edge.settings.sections import AlarmSettings, PathSettings, ScheduleSettings, StopSettings
 from edge.store.names import RIG_NAME
+from edge.web.settings import DashboardSettings
 from firmware_bridge.settings import HoldSettings, LoadSettings, Section, UnitSettings
 
 
@@ -30,7 +31,8 @@ class RigSettings(Section):
     hook: Hooks = ()
     heartbeat: HeartbeatSettings = HeartbeatSettings()
     metrics: MetricsSettings = MetricsSettings()
-    file: Path | None = Field(None, exclude=True)
+    dashboard: DashboardSettings = DashboardSettings()
+    file: InstanceOf[Path] | None = Field(None, exclude=True)
 
     @property
     def folder(self) -> Path:

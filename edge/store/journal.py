@@ -1,6 +1,7 @@
 """Changes on their way to the store. Nothing is announced before it is durable, except an alarm that cannot be."""
 
 import logging
+import time
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
@@ -13,14 +14,16 @@ log = logging.getLogger(__name__)
 
 Record = dict[str, Any]
 MOST_CAPTURE_BYTES = 32_000_000
-_PATIENCE_S, _RETRY_PATIENCE_S = 5.0, 0.05
+PATIENCE_S, _RETRY_PATIENCE_S = 5.0, 0.05
+_RETRY_S = 5.0
 
 
 class Journal:
     """What the store refuses stays here, and goes in with the next commit that it accepts."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, monotonic: Callable[[], float] = time.monotonic) -> None:
+        self.store, self._monotonic = store, monotonic
+        self._retry_at = 0.0
         self.error: str | None = None
         self._writes: dict[Hashable, Callable[[], object]] = {}
         self._records: list[Record] = []
@@ -28,7 +31,7 @@ class Journal:
         self._ready: list[Record] = []
         self._capture_bytes = 0
         self._last_verdict_id = store.verdicts.last_id()
-        store.database.wait_at_most(_PATIENCE_S)
+        store.database.wait_at_most(PATIENCE_S)
 
     def write(self, change: Callable[[], object], key: Hashable = None) -> None:
         """A change with a `key` replaces the waiting one with that key."""
@@ -55,24 +58,16 @@ class Journal:
         self._records.append(notice)
         self._notices.append(notice)
 
-    def commit(self) -> list[Record]:
+    def commit(self, *, last: bool = False) -> list[Record]:
         """Try to store all that waits, in one transaction. Returns the new notices; see `error` for their fate."""
         notices, self._notices = self._notices, []
-        if self._writes or self.error:
-            try:
-                with self.store.transaction():
-                    for change in self._writes.values():
-                        change()
-            except StoreError as error:
-                self.fail(error)
-                self._records = [record for record in self._records if "topic" not in record]
-                self._ready += [notice | {"unsaved": True} for notice in notices]
-                return notices
-        if self.error:
-            log.warning("the store can be written again, and has caught up")
-            self.store.database.wait_at_most(_PATIENCE_S)
-        self._ready += self._records
-        self.error, self._writes, self._records, self._capture_bytes = None, {}, [], 0
+        if (last or self._monotonic() >= self._retry_at) if self.error else self._writes:
+            self._write_all()
+        if not self.error:
+            self._ready, self._records = self._ready + self._records, []
+        elif notices:
+            self._records = [record for record in self._records if "topic" not in record]
+            self._ready += [notice | {"unsaved": True} for notice in notices]
         return notices
 
     def fail(self, error: StoreError) -> None:
@@ -80,9 +75,25 @@ class Journal:
         if self.error is None:
             log.error("the store cannot be used: %s", error)
             self.store.database.wait_at_most(_RETRY_PATIENCE_S)
-        self.error = str(error)
+        self.error, self._retry_at = str(error), self._monotonic() + _RETRY_S
 
     def announcements(self) -> list[Record]:
         """What may now be said, once."""
         ready, self._ready = self._ready, []
         return ready
+
+    def _write_all(self) -> None:
+        try:
+            with self.store.transaction():
+                for change in self._writes.values():
+                    try:
+                        change()
+                    except (UnicodeError, OverflowError):  # it would keep every later record out
+                        log.exception("a record that SQLite cannot hold is left out")
+        except StoreError as error:
+            return self.fail(error)
+        if self.error:
+            log.warning("the store can be written again, and has caught up")
+            self.store.database.wait_at_most(PATIENCE_S)
+        self.error, self._writes, self._capture_bytes = None, {}, 0
+        return None

@@ -1,0 +1,98 @@
+"""The live workflow, with real processes and a real port."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import pytest
+
+COMMAND = [sys.executable, "-c", "from edge.cli.main import main; main()"]
+ENVIRONMENT = {**os.environ, "WAKEPY_FAKE_SUCCESS": "1"}
+HOOK = "import os, sys; open('got.part', 'w').write(sys.stdin.read()); os.replace('got.part', 'got.json')"
+
+
+@pytest.fixture
+def crackwatch(tmp_path):
+    def run(*arguments, status=0, stdin=""):
+        result = subprocess.run(
+            [*COMMAND, *arguments],
+            cwd=tmp_path,
+            env=ENVIRONMENT,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert result.returncode == status, result.stdout + result.stderr
+        return (
+            [json.loads(line) for line in result.stdout.splitlines()]
+            if "--json" in arguments
+            else result.stdout + result.stderr
+        )
+
+    return run
+
+
+@pytest.fixture
+def start(tmp_path):
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            process = subprocess.Popen(
+                [*COMMAND, *arguments], cwd=tmp_path, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def test_run_against_emulate_raises_the_alarm_and_runs_the_hook(crackwatch, start, tmp_path):
+    emulator = start("emulate", "--port", "socket://127.0.0.1:0", "--holds", "12", "--speed", "500", "--hold-s", "60")
+    crackwatch("init", "--port", re.search(r"socket://[\d.:]+", emulator.stdout.readline())[0])
+    rig = tmp_path / "rig.toml"
+    text = rig.read_text().replace('mode = "load"', 'mode = "handshake"').replace("dwell_s = 1.0", "dwell_s = 0.25")
+    text = text.replace("confirm = 3", "confirm = 1").replace("[alarms]", "[alarms]\ndisk_low_mb = 0")
+    rig.write_text(
+        f'{text}\n[[hook]]\nkind = "command"\non = ["crack"]\ncommand = {json.dumps([sys.executable, "-c", HOOK])}\n'
+    )
+
+    crackwatch("specimen", "start", "rig.toml", "S1")
+    [answer] = crackwatch("baseline", "--json")
+    assert answer["text"].count("baseline: the window starts") == 2
+
+    monitor, said = start("run", "--json"), []
+    for line in monitor.stdout:
+        said.append(json.loads(line))
+        if "topic" in said[-1]:
+            break
+    assert (said[-1]["alarm"], said[-1]["specimen"]) == ("crack", "S1")
+    assert {"healthy", "cracked"} <= {record.get("state") for record in said}
+    assert "another crackwatch process" in crackwatch("run", status=2)
+    deadline = time.monotonic() + 60
+    while not (tmp_path / "got.json").exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert json.loads((tmp_path / "got.json").read_text()) == said[-1]
+
+    crackwatch("alarms", "ack", "rig.toml", "1", "--who", "night shift")
+    [status] = crackwatch("status", "--json", status=1)
+    assert (status["running"], status["alarms"][0]["status"]) == (True, "acknowledged")
+    monitor.terminate()
+    rest = [json.loads(line) for line in monitor.stdout]
+    if sys.platform != "win32":  # there, terminate is a kill
+        assert (monitor.wait(60), rest[-1]["event"]) == (0, "ended")
+    assert crackwatch("alarms", "--json")[0]["kind"] == "crack"
+
+
+def test_alarms_test_asks_before_it_stops_a_rig(crackwatch, tmp_path):
+    hook = f'[[hook]]\nkind = "command"\nstops_rig = true\ncommand = {json.dumps([sys.executable, "-c", HOOK])}\n'
+    (tmp_path / "rig.toml").write_text('[unit]\nport = "unused"\n[[path]]\nname = "A"\nchannel = 1\n' + hook)
+    assert "will stop the rig" in crackwatch("alarms", "test")
+    assert not (tmp_path / "got.json").exists()
+    crackwatch("alarms", "test", stdin="y\n")
+    assert json.loads((tmp_path / "got.json").read_text())["alarm"] == "test"

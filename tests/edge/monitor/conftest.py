@@ -1,0 +1,125 @@
+from contextlib import ExitStack
+
+import pytest
+
+from edge.delivery.dispatch import Dispatcher
+from edge.monitor.actions import parse_action
+from edge.monitor.monitor import Monitor
+from edge.monitor.status import rig_status
+from edge.settings.rig import RigSettings
+from edge.store.store import create_store
+from firmware_bridge.clock import VirtualClock
+from firmware_bridge.emulator.lab import Lab
+from firmware_bridge.emulator.sensing import STABLE
+
+PATHS = [{"name": "A", "channel": 1}, {"name": "B", "channel": 2}]
+
+
+class Watched:
+    """A monitor on the emulated rig and a virtual clock. Its crack is as long as the test says, unless it `grows`."""
+
+    def __init__(self, folder, lab=None, grows=False, delivers=False, **settings):
+        self.folder, self.clock, self.said, self._delivers = folder, VirtualClock(), [], delivers
+        self.lab = Lab(1, self.clock, **{"holds": 5000, "runout": not grows, "conditions": STABLE, **(lab or {})})
+        self._settings = {"unit": {"port": "emulated"}, "hold": self.lab.hold_settings.model_dump(), "path": PATHS}
+        self._stack = ExitStack()
+        self.start(**settings)
+
+    def start(self, **changes):
+        for key, value in changes.items():
+            self._settings[key] = {**self._settings.get(key, {}), **value} if isinstance(value, dict) else value
+        self._settings.setdefault("alarms", {}).setdefault("disk_low_mb", 0)
+        self.settings = RigSettings(**{"store": str(self.folder), **self._settings})
+        self.store = self._stack.enter_context(create_store(self.folder, "rig"))
+        self.store.query("PRAGMA synchronous = OFF")
+        dispatcher = None
+        if self._delivers:
+            dispatcher = self._stack.enter_context(Dispatcher(self.settings.hook, self.store, folder=self.folder))
+        driver = self.lab.driver(self.settings.unit)
+        self.monitor = self._stack.enter_context(
+            Monitor(
+                self.settings, self.store, self.clock, driver=driver, announce=self.said.append, dispatcher=dispatcher
+            )
+        )
+
+    def stop(self):
+        self._stack.close()
+
+    def restart(self, **changes):
+        self.stop()
+        self.start(**changes)
+
+    def kill(self, **changes):
+        """Restart with no chance to save anything."""
+        self.monitor.close = self.monitor.bench.close
+        self.restart(**changes)
+
+    def crack(self, mm):
+        self.lab.specimen.true_crack_mm = lambda channel: mm if channel == 1 else 0.0
+
+    def inspect(self, times=1):
+        """The first path's verdicts at the next inspections."""
+        found = []
+        for _ in range(200 * times):
+            found += self.monitor.step(20)[:1]
+            if len(found) == times:
+                return found
+        raise AssertionError(f"only {len(found)} of {times} inspections came")
+
+    def wait(self, seconds):
+        found, until = [], self.clock.monotonic() + seconds
+        while (left_s := until - self.clock.monotonic()) > 1e-3:
+            found += self.monitor.step(min(left_s, 20))[:1]
+        return found
+
+    def do(self, action, **fields):
+        return self.monitor.apply(parse_action({"action": action, **fields}), "tester")
+
+    def mount_next(self):
+        self.wait(15)
+        self.lab.next_specimen(runout=True)
+
+    def halt(self):
+        """The rig stands still at its valley load, and never holds."""
+        self.lab.rig.enter("cycle", self.clock.monotonic())
+        self.lab.rig._until = float("inf")
+        self.lab.rig._block_end = self.lab.rig.cycles
+
+    def resume(self):
+        self.lab.rig.outcome = None
+        self.lab.rig.enter("rise", self.clock.monotonic())
+
+    def unload(self):
+        self.lab.rig.enter("ended", self.clock.monotonic())
+
+    def events(self, kind):
+        return [record["event"] for record in self.said if record.get("alarm") == kind]
+
+    def active(self):
+        return sorted(alarm.kind for alarm in self.store.alarms.open() if alarm.active)
+
+    def status(self):
+        if self.monitor._started and self.store._lock:
+            self.store.save_live(self.monitor.live())
+        return rig_status(self.store)
+
+
+@pytest.fixture
+def watch(tmp_path):
+    made = []
+
+    def make(**settings):
+        made.append(Watched(tmp_path / f"store{len(made)}", **settings))
+        return made[-1]
+
+    yield make
+    for rig in made:
+        rig.stop()
+
+
+@pytest.fixture
+def rig(watch):
+    """With its baselines, one healthy inspection, and a hook whose notices stay in the outbox."""
+    rig = watch(hook=[{"kind": "command", "name": "mail", "command": ["unused"]}])
+    rig.inspect(2)
+    return rig

@@ -1,0 +1,79 @@
+import threading
+import time
+
+import pytest
+
+from edge.errors import InputError
+from edge.monitor.actions import Acknowledge, FinishSpecimen, Inspect, Note, Reset, StartSpecimen, parse_action
+from edge.monitor.requests import submit
+from edge.monitor.status import rig_status
+from edge.store.store import open_store
+
+
+def test_the_rigs_thread_applies_what_another_submits(rig):
+    answers = []
+    with rig.store.reopen() as other:
+        asker = threading.Thread(target=lambda: answers.append(submit(other, Inspect(), "web", hold_s=60)))
+        asker.start()
+        while not rig.store.requests.open():
+            time.sleep(0.005)
+        rig.inspect()
+        asker.join()
+    assert answers[0].answer.splitlines()[1].startswith("B: healthy")
+
+
+def test_with_no_monitor_the_asker_applies_it_and_the_next_run_agrees(watch):
+    coil = {"kind": "command", "command": ["unused"], "stops_rig": True}
+    rig = watch(hook=[coil], stop={"armed": True, "at_mm": 5})
+    rig.inspect()
+    rig.crack(12.0)
+    rig.inspect(3)
+    rig.stop()
+    with open_store(rig.folder, "rig") as store:
+        assert rig_status(store).problems[0] == "The monitor is not running"
+        with pytest.raises(InputError, match="no monitor is running"):
+            submit(store, Inspect(), "web")
+        for action in (Acknowledge(), Reset(), FinishSpecimen(outcome="stopped"), StartSpecimen(name="S2", cycles=40)):
+            assert submit(store, action, "web").status == "done"
+        assert [each.notice["event"] for each in store.outbox.pending()] == ["reset"]
+    rig.lab.next_specimen(runout=True)
+    rig.start()
+    assert [(each.specimen, each.state, each.cycles) for each in rig.inspect()] == [("S2", "baseline", 40)]
+
+
+def test_a_request_that_nobody_answers_is_withdrawn(rig, monkeypatch):
+    monkeypatch.setattr("edge.monitor.requests.ANSWER_S", 0.05)
+    with rig.store.reopen() as other, pytest.raises(InputError, match="withdrawn"):
+        submit(other, Note(text="late"), "web")
+    rig.inspect()
+    assert rig.store.logbook.all(event="note") == []
+
+
+def test_an_old_request_is_not_applied_at_the_next_start(rig):
+    rig.store.requests.add({"action": "finish", "outcome": "invalid"}, "web", time.time() - 86400)
+    rig.kill()
+    assert rig.inspect()[0].specimen == "specimen-1"
+
+
+def test_a_baseline_asked_for_one_specimen_is_not_taken_on_the_next(rig):
+    request = rig.do("baseline", reason="re-bonded", crack_mm=5)
+    rig.do("finish", outcome="invalid")
+    rig.do("start", name="S2")
+    assert [each.state for each in rig.inspect(2)] == ["baseline", "healthy"]
+    assert rig.store.requests.get(request.id).status == "refused"
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"action": "finish", "outcome": "broke"}, "outcome"),
+        ({"action": "optical", "path": "A", "crack_mm": float("nan")}, "crack_mm"),
+        ({"action": "start", "name": "  "}, "name"),
+        ({"action": "start", "name": "\udc80"}, "name"),
+        ({"action": "cycles", "cycles": 10**30}, "cycles"),
+        ({"action": "explode"}, "action"),
+    ],
+)
+def test_a_bad_action_is_refused_by_its_field(fields, named):
+    with pytest.raises(InputError, match=named):
+        parse_action(fields)
