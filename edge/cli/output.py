@@ -4,6 +4,7 @@ import json
 import math
 import os
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import PurePath
@@ -100,6 +101,10 @@ def verdict_line(verdict: Record) -> str:
     return "  ".join(filter(None, parts)).rstrip()
 
 
+def is_alarming(record: Record) -> bool:
+    return "topic" in record and record["event"] in ("raised", "escalated")
+
+
 def record_line(record: Record) -> str:
     """A verdict, an alarm's notice, or anything else that has a `text`."""
     if "state" in record:
@@ -109,7 +114,7 @@ def record_line(record: Record) -> str:
         record.get("rig"),
         record.get("specimen"),
         cycles is not None and f"{cycles:,} cycles",
-        "topic" in record and f"ALARM {record['event']}:",
+        is_alarming(record) and f"ALARM {record['event']}:",
         record["text"] if "text" in record else json_line(record),
         record.get("unsaved") and "(not yet stored)",
     )
@@ -136,8 +141,10 @@ def print_verdicts(verdicts: Iterable[Record], as_json: bool) -> None:
             heading, width = specimen, max(len(path), width, 5)
             titles = f"{'Path':<{width}}  {'Cycles':>11}  {'State':<8}  {'p':<4}  {'Crack':<20}  Reason"
             console.print(Text(f"\nSpecimen {specimen}\n{titles}", "bold"), soft_wrap=True)
-        left, right = f"{path:<{width}}  {cycles:>11}  ", f"  {probability:<4}  {size:<20}  {reason}".rstrip()
-        console.print(Text.assemble(left, (f"{state:<8}", COLOURS[state]), right), soft_wrap=True)
+        row = Text.assemble(f"{path:<{width}}  {cycles:>11}  ", (f"{state:<8}", COLOURS[state]))
+        row.append(f"  {probability:<4}  {size:<20}  ")
+        lines = textwrap.wrap(reason, max(console.width - len(row), 20))
+        console.print(row.append(("\n" + " " * len(row)).join(lines)), soft_wrap=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from edge.cli.output import COLOURS, Record, is_terminal, json_line, printable, record_line, verdict_cells
+from edge.cli.output import COLOURS, Record, is_alarming, is_terminal, json_line, printable, record_line, verdict_cells
 from edge.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,10 +64,12 @@ class LiveView:
         if state := record.get("state"):
             path = record.get("rig"), record["path"]
             style, news, self._states[path] = "dim", self._states.get(path) != state, state
-        elif "topic" in record and record["event"] in ("raised", "escalated"):
+        elif is_alarming(record):
             style = _LEVELS["warning" if record["topic"] == "equipment" else "alarm"]
         if news:
-            self._live.console.print(Text(record_line(record), style), soft_wrap=True)
+            self._live.console.print(
+                Text(record_line(record), style), no_wrap=bool(state), overflow="ellipsis" if state else "fold"
+            )
         if time.monotonic() - self._drawn_at >= _REDRAW_S:
             self.refresh()
 
@@ -127,7 +129,7 @@ def activity_lines(status: Record) -> list[str]:
         stop_text(status["stop_mm"]),
         status["undelivered"] and f"{status['undelivered']} undelivered",
     )
-    return ["; ".join(filter(None, parts)) for parts in (specimen, doing)]
+    return ["; ".join(part for part in parts if part) for parts in (specimen, doing)]
 
 
 def open_view(stream: TextIO, as_json: bool, rigs: Watched) -> Lines | LiveView:

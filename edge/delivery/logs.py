@@ -36,7 +36,7 @@ class _File(RotatingFileHandler):
 
     def close_file(self) -> None:
         if self.stream:
-            stream, self.stream = self.stream, None  # type: ignore[assignment]
+            stream, self.stream = self.stream, None
             with suppress(OSError):
                 stream.close()
 

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 TEND_S = 1.0
 _LOOK_S = 10.0
-_LONGEST_WAIT_S = 300.0
+_LONGEST_WAIT_S = 60.0
 _LONGEST_STOP_WAIT_S = 5.0
 _LONGEST_RECONNECT_S = 30.0
 

@@ -72,7 +72,7 @@ class Demo:
             self._finish()
             self._mount(part)
             self._test(part)
-        result = summary(self._seed, self._scores, dict(self.lab.cable.faults.injected))
+        result = summary(self._seed, self._scores, {str(kind): n for kind, n in self.lab.cable.faults.injected.items()})
         for _ in linger(result) if linger else ():
             self.monitor.step(TURN_S)
         self._finish()
