@@ -1,0 +1,1 @@
+"""The one set of templates and charts, for the dashboard, reports and plots."""

@@ -1,0 +1,31 @@
+// The page's line to the server, and the little that its parts share.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const countText = (cycles, estimated) => (cycles == null ? "not known" : `${estimated ? "~" : ""}${cycles.toLocaleString("en")}`);
+const timeText = (iso) => new Date(iso).toLocaleString([], { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const rigAddress = (rig, rest) => `api/v1/rigs/${encodeURIComponent(rig)}/${rest}`;
+
+// Rejects with the server's own words. An error with no `status` means that no answer came.
+async function ask(address, { query = {}, body, patienceMs = 30000 } = {}) {
+  // The page's own address may hold a password, which fetch refuses.
+  const url = new URL(address, location.origin + location.pathname);
+  url.search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
+  const sending = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(patienceMs), ...sending });
+  const answer = await response.json().catch((error) => (response.ok ? Promise.reject(error) : {}));
+  if (!response.ok) throw Object.assign(new Error(answer.error ?? response.statusText), { status: response.status });
+  return answer;
+}
+
+// Rebuilds only what has changed, so that a button is never replaced under a finger.
+function fill(parent, items, build) {
+  const key = JSON.stringify(items);
+  if (parent.filledWith !== key) parent.replaceChildren(...items.map(build));
+  parent.filledWith = key;
+}
+
+function say(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}

@@ -1,0 +1,1 @@
+"""Looking back on stored tests: histories, milestones, waveforms and the report."""

@@ -1,0 +1,176 @@
+"""The JSON API. Each request opens its own connection, and closes it before the answer is sent."""
+
+import math
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, request
+from werkzeug.exceptions import BadRequest, Conflict, NotFound
+
+from edge.cli.output import size_text
+from edge.errors import InputError
+from edge.monitor.actions import parse_action
+from edge.monitor.requests import submit
+from edge.review.history import History
+from edge.review.trends import trends
+from edge.review.waveform import waveform_chart
+from edge.store.database import PAGE_ROWS, StoreError, matching
+from edge.store.records import Entry, Request, iso
+from edge.store.store import Store, open_store
+from edge.web.headline import LEVELS, rig_summary, unreadable
+
+Answer = dict[str, Any]
+_KEPT_HISTORIES = 8
+_LARGEST_ID = 2**63 - 1
+_LONGEST_NAME = 100
+
+
+class Api:
+    """`folders` has the store of each rig."""
+
+    def __init__(self, folders: Mapping[str, Path]) -> None:
+        self.folders = folders
+        self._history = lru_cache(_KEPT_HISTORIES)(lambda rig, specimen: (History(specimen), threading.Lock()))
+        # A status tries the rig's lock, and two at once would each take the other for a monitor.
+        self._asking = threading.Lock()
+
+    def blueprint(self) -> Blueprint:
+        routes, number = Blueprint("api", __name__, url_prefix="/api/v1"), f"<int(max={_LARGEST_ID}):number>"
+        routes.get("/status")(self.status)
+        routes.get("/rigs/<rig>/specimens")(self.specimens)
+        routes.get("/rigs/<rig>/history")(self.history)
+        routes.get("/rigs/<rig>/verdicts")(self.verdicts)
+        routes.get(f"/rigs/<rig>/verdicts/{number}")(self.verdict)
+        routes.get("/rigs/<rig>/alarms")(self.alarms)
+        routes.get("/rigs/<rig>/logbook")(self.logbook)
+        routes.post("/rigs/<rig>/requests")(self.act)
+        routes.get(f"/rigs/<rig>/requests/{number}")(self.answer)
+        return routes
+
+    def status(self) -> Answer:
+        rigs = []
+        for rig in self.folders:
+            try:
+                with self._open(rig) as store, self._asking:
+                    rigs.append(rig_summary(store))
+            except InputError as error:
+                rigs.append(unreadable(rig, error))
+        return {"level": max((rig["level"] for rig in rigs), key=LEVELS.index), "rigs": rigs}
+
+    def specimens(self, rig: str) -> Answer:
+        with self._open(rig) as store:
+            return {"specimens": [specimen.as_json() for specimen in store.specimens.all()]}
+
+    def history(self, rig: str) -> Answer:
+        view = _view()
+        with self._open(rig) as store:
+            specimen = _specimen(store) or next((each.name for each in reversed(store.specimens.all())), "")
+            history, reading = self._history(rig, specimen)
+            with reading:
+                size, probability = trends(store, history.update(store), view)
+                paths = [
+                    {"path": path, "inspections": len(track), "latest_id": int(track["id"][-1])}
+                    for path, track in history.tracks.items()
+                ]
+        charts = {"size": size.as_json(), "probability": probability.as_json()}
+        return {"specimen": specimen or None, "axis": history.axis, "paths": paths, **charts}
+
+    def verdicts(self, rig: str) -> Answer:
+        after_id, limit = _whole("after_id", 0, _LARGEST_ID, 0), _whole("limit", 1, PAGE_ROWS, PAGE_ROWS // 2)
+        with self._open(rig) as store:
+            pages = store.verdicts.pages(_specimen(store), request.args.get("path"), after_id=after_id, rows=limit)
+            return {"verdicts": [verdict.as_json() for verdict in next(pages, [])]}
+
+    def verdict(self, rig: str, number: int) -> Answer:
+        with self._open(rig) as store:
+            if (verdict := store.verdicts.get(number)) is None:
+                raise NotFound(f"rig {rig} has no verdict {number}.")
+            beside = "SELECT {}(id) FROM verdicts WHERE specimen = ? AND path = ? AND id {} ?"
+            place = (verdict.specimen, verdict.path, number)
+            colour = store.verdicts.paths(verdict.specimen).index(verdict.path)
+            chart = waveform_chart(store, verdict, whole=bool(_whole("whole", 0, 1, 0)), colour=colour)
+            return {
+                "verdict": verdict.as_json(),
+                "size": size_text(verdict.as_json()),
+                "previous_id": store.database.value(beside.format("max", "<"), place),
+                "next_id": store.database.value(beside.format("min", ">"), place),
+                "waveform": chart and chart.as_json(),
+            }
+
+    def alarms(self, rig: str) -> Answer:
+        with self._open(rig) as store:
+            return {"alarms": [alarm.as_json() for alarm in store.alarms.all(_specimen(store))]}
+
+    def logbook(self, rig: str) -> Answer:
+        before_id, limit = _whole("before_id", 0, _LARGEST_ID, _LARGEST_ID), _whole("limit", 1, PAGE_ROWS, 100)
+        with self._open(rig) as store:
+            where, arguments = matching(specimen=_specimen(store))
+            clauses = f"{where} AND id < ? ORDER BY id DESC LIMIT ?"
+            entries = store.database.records(Entry, "logbook", clauses, [*arguments, before_id, limit])
+            return {"entries": [entry.as_json() for entry in entries]}
+
+    def act(self, rig: str) -> tuple[Answer, int]:
+        if not isinstance(fields := request.get_json(silent=True), dict):
+            raise BadRequest('send one JSON object, such as {"action": "inspect"}.')
+        name = fields.pop("who", None) or (request.authorization and request.authorization.username) or "operator"
+        if not isinstance(name, str) or len(name) > _LONGEST_NAME or not name.isprintable():
+            raise BadRequest(f"who: give a name of at most {_LONGEST_NAME} characters.")
+        try:
+            action = parse_action(fields)
+        except InputError as error:
+            raise BadRequest(str(error)) from error
+        with self._open(rig) as store:
+            try:
+                answered = submit(store, action, f"{name} (dashboard)")
+            except StoreError:
+                raise
+            except InputError as error:
+                raise Conflict(str(error)) from error
+        return _request_json(answered), 202 if answered.status == "waiting" else 200
+
+    def answer(self, rig: str, number: int) -> Answer:
+        with self._open(rig) as store:
+            if (found := store.requests.get(number)) is None:
+                raise NotFound(f"rig {rig} has no request {number}.")
+            return _request_json(found)
+
+    def folder(self, rig: str) -> Path:
+        if rig not in self.folders:
+            raise NotFound(f"there is no rig {rig}. Give one of: {', '.join(self.folders)}.")
+        return self.folders[rig]
+
+    @contextmanager
+    def _open(self, rig: str) -> Iterator[Store]:
+        with open_store(self.folder(rig), rig) as store:
+            yield store
+
+
+def _request_json(answered: Request) -> Answer:
+    return answered._asdict() | {"time": iso(answered.time)}
+
+
+def _specimen(store: Store) -> str | None:
+    name = request.args.get("specimen")
+    if name is not None and store.specimens.get(name) is None:
+        raise NotFound(f"rig {store.rig} has no specimen {name}.")
+    return name
+
+
+def _whole(name: str, lowest: int, highest: int, default: int) -> int:
+    value = request.args.get(name, type=int) if name in request.args else default
+    if value is None or not lowest <= value <= highest:
+        raise BadRequest(f"{name}: give a whole number from {lowest} to {highest}.")
+    return value
+
+
+def _view() -> tuple[float, float] | None:
+    if "from" not in request.args and "to" not in request.args:
+        return None
+    start, end = (request.args.get(name, math.nan, float) for name in ("from", "to"))
+    if not (start < end and math.isfinite(end - start)):
+        raise BadRequest("from, to: give two numbers, the lower first.")
+    return start, end
