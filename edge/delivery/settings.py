@@ -29,6 +29,12 @@ def _public_url(url: str) -> str:
     return url
 
 
+def _bare_host(host: str) -> str:
+    if not host or host.count(":") == 1 or any(mark in host for mark in "/@ "):
+        raise ValueError("must be a host name or address alone, with no scheme or login; the port has its own key")
+    return host
+
+
 def _without_path(url: str) -> str:
     """Chat services put their token in the path."""
     parts = urlsplit(url)
@@ -37,6 +43,7 @@ def _without_path(url: str) -> str:
 
 Variable = Annotated[str, AfterValidator(_variable_name)]
 PublicUrl = Annotated[str, AfterValidator(_public_url), PlainSerializer(_without_path, when_used="json")]
+Host = Annotated[str, AfterValidator(_bare_host)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 
 
@@ -93,7 +100,7 @@ class WebhookHook(HookSection):
 
 class MqttHook(HookSection):
     kind: Literal["mqtt"]
-    host: str = Field(min_length=1)
+    host: Host
     port: Port | None = None  # 1883, or 8883 with tls
     prefix: str = Field("crackwatch", pattern=r"^[^+#]+$")
     username: str | None = None
@@ -120,7 +127,7 @@ class ModbusHook(HookSection):
     """A coil on Modbus TCP (`host`) or RTU (`serial_port`). `active` is the value that asks for the stop."""
 
     kind: Literal["modbus"]
-    host: str | None = Field(None, min_length=1)
+    host: Host | None = None
     port: Port = 502
     serial_port: str | None = Field(None, min_length=1)
     baud: int = Field(9600, ge=1200)
@@ -179,5 +186,5 @@ class HeartbeatSettings(Section):
 class MetricsSettings(Section):
     """Prometheus metrics are served once `port` is set."""
 
-    host: str = "127.0.0.1"
+    host: Host = "127.0.0.1"
     port: Port | None = None

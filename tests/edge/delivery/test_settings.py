@@ -17,6 +17,8 @@ COMMAND = {"kind": "command", "command": ["notify"]}
         ([{"kind": "webhook", "url": "https://lab.test/?key=1"}], "set url_env"),
         ([{"kind": "apprise", "url_env": "mailto://me:pw@lab.test"}], "not its value"),
         ([{"kind": "mqtt", "host": "broker", "password": "pw"}], "Extra inputs"),
+        ([{"kind": "mqtt", "host": "mqtt://me:pw@broker"}], "no scheme or login"),
+        ([{"kind": "modbus", "host": "relay:502", "coil": 0}], "port has its own key"),
         ([{"kind": "modbus", "coil": 0}], "either host"),
     ],
 )
