@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from edge.judging.call import Call
-from training.evaluation.pod import Pod, hit_miss
+from training.evaluation.hit_miss import hit_miss
+from training.evaluation.pod import Pod
 
 
 class Row(NamedTuple):
@@ -88,11 +89,10 @@ def score(calls: Sequence[Call], crack_mm: ArrayLike, specimens: ArrayLike, leas
     """
     crack_mm, specimens = np.asarray(crack_mm, float), np.asarray(specimens)
     states = np.array([call.state for call in calls], str)
-    cracked = (states != "baseline") & (crack_mm > 0)
-    counted, hit = cracked & (crack_mm >= least_mm), states == "cracked"
+    cracked, hit = (states != "baseline") & (crack_mm > 0), states == "cracked"
     return Score(
         confusion(states, crack_mm, least_mm),
-        _sizing([(calls[row], float(crack_mm[row])) for row in np.flatnonzero(counted & hit)]),
+        measure_sizing(calls, crack_mm, least_mm),
         hit_miss(crack_mm[cracked], hit[cracked], specimens[cracked]),
         max(crack_mm[cracked & ~hit].tolist(), default=None),
     )
@@ -105,7 +105,10 @@ def confusion(states: ArrayLike, crack_mm: ArrayLike, least_mm: float = 0.0) -> 
     return Confusion(*(Row(*(count[state] for state in Row._fields)) for count in counts))
 
 
-def _sizing(found: list[tuple[Call, float]]) -> Sizing:
+def measure_sizing(calls: Sequence[Call], crack_mm: ArrayLike, least_mm: float = 0.0) -> Sizing:
+    """The part of `score` that is about lengths."""
+    pairs = zip(calls, np.asarray(crack_mm, float).tolist(), strict=True)
+    found = [(call, mm) for call, mm in pairs if call.state == "cracked" and mm > 0 and mm >= least_mm]
     errors = np.array([call.crack_mm - mm for call, mm in found if call.crack_mm is not None and not call.at_least])
     covered = sum(_covers(call, mm) for call, mm in found)
     if not len(errors):

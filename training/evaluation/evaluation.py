@@ -1,0 +1,112 @@
+"""A bundle on a manifest: replay it as a live run would have, then score the calls against `crack_mm`."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from edge.errors import InputError
+from edge.files.manifest import Entry, Manifest
+from edge.judging.call import Call
+from edge.judging.observation import observe
+from edge.judging.path_state import PathState
+from edge.models.bundle import Bundle
+from edge.replay.recordings import replay
+from training.evaluation.features import Alignment, Domain, align, load_source
+from training.evaluation.pod import Pod
+from training.evaluation.scoring import Score, score
+from training.evaluation.signal_response import signal_response
+
+LOGIT_SPAN = 8.0  # further from the threshold, the logit no longer follows a line, and is censored
+
+
+class Reading(NamedTuple):
+    entry: Entry
+    call: Call
+
+
+class Evaluation(NamedTuple):
+    """`readings` are the inspections of known length that are no baseline, and `unscored` counts the unknown ones."""
+
+    bundle: Bundle
+    manifest: Manifest
+    least_mm: float
+    baselines: list[Reading]
+    readings: list[Reading]
+    unscored: int
+    score: Score
+    signal_pod: Pod
+    alignment: Alignment
+
+    def as_json(self) -> dict[str, Any]:
+        confusion, sizing = self.score.confusion, self.score.sizing
+        rates = ("accuracy", "false_positives", "false_positive_rate", "false_alarm_rate", "misses", "miss_rate")
+        return {
+            "model": self.bundle.name,
+            "model_identity": self.bundle.identity,
+            "manifest": str(self.manifest.file),
+            "least_mm": self.least_mm,
+            "specimens": len({entry.specimen for entry, _ in self.readings}),
+            "inspections": len(self.readings),
+            "unscored": self.unscored,
+            "unusable_baselines": sum(call.state == "fault" for _, call in self.baselines),
+            **{name: getattr(confusion, name) for name in rates},
+            "longest_missed_mm": self.score.longest_missed_mm,
+            "confusion": {truth: row._asdict() for truth, row in confusion._asdict().items()},
+            "faults": dict(Counter(call.fault for _, call in self.readings if call.fault)),
+            "sizing": sizing._asdict() | {"coverage": sizing.coverage},
+            "pod": {"hit_miss": self.score.pod._asdict(), "signal": self.signal_pod._asdict()},
+            "mmd": {"inputs": self.alignment.inputs_mmd, "features": self.alignment.features_mmd},
+        }
+
+
+def evaluate(manifest: Manifest, bundle: Bundle, least_mm: float = 0.0) -> Evaluation:
+    """Cracks under `least_mm` count only towards the probability of detection."""
+    if not any(entry.crack_mm is not None and not entry.baseline for entry in manifest.entries):
+        raise InputError(
+            f"{manifest.file}: no inspection after a baseline has a crack_mm to score against. "
+            "Give the true length in that column, with 0 for no crack."
+        )
+    source = load_source(bundle)
+    everything, target = _replayed(manifest, bundle)
+    later = [reading for reading in everything if not reading.entry.baseline]
+    readings = [reading for reading in later if reading.entry.crack_mm is not None]
+    calls, crack_mm = [call for _, call in readings], np.array([entry.crack_mm for entry, _ in readings], float)
+    specimens, cracked = np.array([entry.specimen for entry, _ in readings]), crack_mm > 0
+    return Evaluation(
+        bundle,
+        manifest,
+        least_mm,
+        [reading for reading in everything if reading.entry.baseline],
+        readings,
+        len(later) - len(readings),
+        score(calls, crack_mm, specimens, least_mm),
+        signal_response(
+            crack_mm[cracked], margins(bundle, calls)[cracked], specimens[cracked], 0.0, -LOGIT_SPAN, LOGIT_SPAN
+        ),
+        align(bundle, source, target),
+    )
+
+
+def margins(bundle: Bundle, calls: list[Call]) -> NDArray[np.float64]:
+    """The signal that decides each call: the network's logit above its threshold. A fault is at the floor."""
+    probabilities = np.array([call.probability or 0.0 for call in calls])
+    return np.clip(logit(probabilities) - logit(bundle.card.thresholds.crack), -LOGIT_SPAN, LOGIT_SPAN)
+
+
+def _replayed(manifest: Manifest, bundle: Bundle) -> tuple[list[Reading], Domain]:
+    """Every call, and the network's inputs. Replay does not keep those, so each path is followed here as well."""
+    readings, inputs, crack_mm = [], [np.empty((0, *bundle.network.input_shape), np.float32)], []
+    states: dict[tuple[str, str], PathState | None] = {}
+    for result in replay(manifest, bundle):
+        entry, path = result.entry, (result.entry.specimen, result.entry.path)
+        readings.append(Reading(entry, result.call))
+        if entry.baseline:
+            states[path] = result.state
+        elif (state := states.get(path)) and not entry.unjudged:
+            states[path], seen = observe(bundle.card, state, [result.inspection])
+            inputs.append(seen.inputs)
+            crack_mm += [entry.crack_mm] * len(seen.inputs)
+    return readings, Domain(np.concatenate(inputs), np.array(crack_mm, float))

@@ -1,0 +1,192 @@
+"""An evaluation as one web page."""
+
+from pathlib import Path
+
+from edge.pages.document import Badge, Block, Facts, Section, Table, write_page
+from training.evaluation import plots
+from training.evaluation.evaluation import Evaluation, Reading
+from training.evaluation.features import SOURCE_FILE
+from training.evaluation.scoring import Confusion, confusion, measure_sizing
+
+_MOST_ERRORS = 50
+
+
+def write_report(evaluation: Evaluation, file: Path) -> None:
+    bundle, manifest = evaluation.bundle, evaluation.manifest.file.absolute()
+    parts = {
+        "": _summary,
+        "Calls": _calls,
+        "Probability of detection": _detection,
+        "Crack length": _lengths,
+        "Simulation against these recordings": _features,
+        "Specimens": _specimens,
+        "Errors": _errors,
+    }
+    write_page(
+        file,
+        f"Evaluation of {bundle.name}",
+        [Section(heading, part(evaluation)) for heading, part in parts.items()],
+        f"Model {bundle.identity} on {manifest.parent.name}/{manifest.name}",
+    )
+
+
+def headlines(evaluation: Evaluation) -> dict[str, str]:
+    calls, sizing, pod, _ = evaluation.score
+    return {
+        "Accuracy": _percent(calls.accuracy),
+        "False positives": f"{calls.false_positives:,} of {sum(calls.healthy):,}",
+        "Misses": f"{calls.misses:,} of {sum(calls.cracked):,}",
+        "a90/95": _mm(pod.a90_95),
+        "Length RMSE": _mm(sizing.rmse_mm),
+    }
+
+
+def caveats(evaluation: Evaluation) -> list[str]:
+    """What a reader of the headlines has to know."""
+    card, notes = evaluation.bundle.card, list(evaluation.manifest.notes)
+    if faults := [call for _, call in evaluation.readings if call.state == "fault"]:
+        notes.append(f"Inspections that gave a fault, and so count as errors: {len(faults):,}.")
+    if unusable := [reading for reading in evaluation.baselines if reading.call.state == "fault"]:
+        entry, call = unusable[0]
+        cause = call.reason.removeprefix("unusable baseline: ").rstrip(".")
+        notes.append(f"Unusable baselines: {len(unusable):,}. In {entry.specimen} {entry.path}, {cause}.")
+    if evaluation.unscored:
+        notes.append(f"Inspections without a crack_mm, which were judged but not scored: {evaluation.unscored:,}.")
+    if evaluation.least_mm:
+        notes.append(f"Cracks under {evaluation.least_mm:g} mm count only towards the probability of detection.")
+    if evaluation.score.pod.a90_95 is None:
+        notes.append(f"There is no a90/95: {evaluation.score.pod.note}.")
+    if card.training.get("target") == "recorded" or card.sizing.calibration:
+        notes.append("This model has learnt from recordings. Its figures hold only for specimens that it has not seen.")
+    return notes
+
+
+def _summary(evaluation: Evaluation) -> list[Block]:
+    specimens = len({entry.specimen for entry, _ in evaluation.readings})
+    return [
+        Facts(headlines(evaluation), large=True),
+        f"Inspections scored: {len(evaluation.readings):,}, from {specimens:,} specimen{'s' * (specimens > 1)}. "
+        "Each was judged from its path's past only. Baselines are not scored.",
+        *caveats(evaluation),
+    ]
+
+
+def _calls(evaluation: Evaluation) -> list[Block]:
+    calls = evaluation.score.confusion
+    right, wrong, hits = calls.healthy.healthy + calls.cracked.cracked, calls.false_positives, calls.cracked.cracked
+    rates = [
+        ("Accuracy", "(TP + TN) / all", calls.accuracy, right, sum(calls.healthy) + sum(calls.cracked)),
+        ("False-positive rate", "FP / (FP + TN)", calls.false_positive_rate, wrong, sum(calls.healthy)),
+        ("False-alarm rate (Wang et al.)", "FP / (FP + TP)", calls.false_alarm_rate, wrong, wrong + hits),
+        ("Miss rate", "FN / (FN + TP)", calls.miss_rate, calls.misses, sum(calls.cracked)),
+    ]
+    return [
+        Table(
+            ["Truth", "Called healthy", "Called cracked", "Fault"],
+            [["No crack", *calls.healthy], ["Crack", *calls.cracked]],
+            "Confusion matrix",
+        ),
+        Table(
+            ["Rate", "Definition", "Value", "Count", "Of"],
+            [[name, formula, _percent(rate), *counts] for name, formula, rate, *counts in rates],
+            "A fault is a false positive (FP) without a crack, and a miss (FN) with one",
+        ),
+    ]
+
+
+def _detection(evaluation: Evaluation) -> list[Block]:
+    pods = {"Hit/miss": evaluation.score.pod, "Signal against size": evaluation.signal_pod}
+    if not evaluation.score.pod.readings:
+        return ["The manifest has no crack to find."]
+    rows = [
+        [name, _mm(pod.a50), _mm(pod.a90), _mm(pod.a90_95), pod.design_effect and round(pod.design_effect, 1), pod.note]
+        for name, pod in pods.items()
+    ]
+    return [
+        "a90/95 is the length that one inspection finds 90 % of the time, with 95 % confidence (MIL-HDBK-1823A). "
+        "Readings of one specimen are dependent: the design effect says how many are worth one independent reading. "
+        "Quote the hit/miss figure, since the other assumes that the signal lies evenly about a line.",
+        [plots.detection_chart(evaluation), plots.signal_chart(evaluation)],
+        Table(["Model", "a50", "a90", "a90/95", "Design effect", "Note"], rows),
+        Facts(
+            {
+                "Cracked inspections": evaluation.score.pod.readings,
+                "Cracked specimens": evaluation.score.pod.specimens,
+                "Longest crack missed": _mm(evaluation.score.longest_missed_mm, "none"),
+            }
+        ),
+    ]
+
+
+def _lengths(evaluation: Evaluation) -> list[Block]:
+    sizing = evaluation.score.sizing
+    called = sizing.sized + sizing.lower_limits
+    if not called:
+        return ["No crack was called, so none was sized."]
+    facts = {
+        "Cracks given a length": sizing.sized,
+        "Given only a lower limit": sizing.lower_limits,
+        "RMSE": _mm(sizing.rmse_mm),
+        "Mean error": _mm(sizing.bias_mm),
+        "Worst error": _mm(sizing.worst_mm),
+        "Truth within the 90 % interval": f"{sizing.covered:,} of {called:,} ({_percent(sizing.coverage)})",
+    }
+    return [Facts(facts), plots.sizing_chart(evaluation)]
+
+
+def _features(evaluation: Evaluation) -> list[Block]:
+    inputs, features, source, target = evaluation.alignment
+    if not len(target.values):
+        return ["No inspection reached the network."]
+    if not len(source.values):
+        return [f"The bundle has no {SOURCE_FILE}, so there is no MMD to give.", plots.feature_chart(evaluation)]
+    rows = [[name.title(), *(mmd[name] and round(mmd[name], 4) for mmd in (inputs, features))] for name in inputs]
+    return [
+        "The maximum mean discrepancy (MMD) is near 0 where these recordings look like the simulations that the model "
+        "learnt from. Compare class with class: another mix of classes raises the figure for all. "
+        "On the t-SNE map, only neighbourhood has a meaning.",
+        Table(["Inspections", "Network's inputs", "Extractor's features"], rows, "Squared MMD"),
+        plots.feature_chart(evaluation),
+    ]
+
+
+def _specimens(evaluation: Evaluation) -> list[Block]:
+    own: dict[str, list[Reading]] = {}
+    for reading in evaluation.readings:
+        own.setdefault(reading.entry.specimen, []).append(reading)
+    rows = []
+    for specimen, readings in own.items():
+        calls, crack_mm = [call for _, call in readings], [entry.crack_mm for entry, _ in readings]
+        counts = confusion([call.state for call in calls], crack_mm, evaluation.least_mm)
+        rows.append([specimen, *_cells(counts), _mm(measure_sizing(calls, crack_mm, evaluation.least_mm).rmse_mm)])
+    return [Table(["Specimen", "No crack", "False positives", "Cracks", "Misses", "Faults", "Length RMSE"], rows)]
+
+
+def _cells(counts: Confusion) -> list[int]:
+    faults = counts.healthy.fault + counts.cracked.fault
+    return [sum(counts.healthy), counts.false_positives, sum(counts.cracked), counts.misses, faults]
+
+
+def _errors(evaluation: Evaluation) -> list[Block]:
+    readings, least_mm = evaluation.readings, evaluation.least_mm
+    false = [(entry, call) for entry, call in readings if not entry.crack_mm and call.state != "healthy"]
+    cracks = [(entry, call) for entry, call in readings if entry.crack_mm and entry.crack_mm >= least_mm]
+    missed = sorted((each for each in cracks if each[1].state != "cracked"), key=lambda each: -(each[0].crack_mm or 0))
+    blocks: list[Block] = []
+    for caption, errors in (("Misses, longest first", missed), ("False positives", false)):
+        rows = [
+            [*entry[:3], entry.crack_mm, Badge(call.state, "warning" if call.fault else "alarm"), call.reason]
+            for entry, call in errors[:_MOST_ERRORS]
+        ]
+        if rows:
+            shown = f" ({len(rows)} of {len(errors):,})" * (len(rows) < len(errors))
+            blocks.append(Table(["Specimen", "Path", "Cycles", "True mm", "Call", "Reason"], rows, caption + shown))
+    return blocks or ["Every call was right."]
+
+
+def _percent(share: float | None) -> str:
+    return "unknown" if share is None else f"{100 * share:.2f} %"
+
+
+def _mm(length: float | None, otherwise: str = "unknown") -> str:
+    return otherwise if length is None else f"{length:.2f} mm"
