@@ -100,6 +100,8 @@ class SerialLink:
             if code in (errno.EAGAIN, errno.EBUSY) or "PermissionError" in str(error):  # the last is Windows' word
                 raise busy from error
             remedy = "join the group that owns it" if code == errno.EACCES else "check the name, cable and power"
+            if "://" in port:
+                remedy = "check the address, and that the unit or crackwatch emulate is running"
             raise UnitLost(f"{port}: cannot open the port ({error.__context__ or error}); {remedy}") from error
 
     def close(self) -> None:

@@ -18,17 +18,17 @@ class UnitSettings(Section):
 
     driver: str = "serial"
     port: str = Field(min_length=1)
-    baud: int = Field(921600, ge=1200)
+    baud: int = Field(default=921600, ge=1200)
     identity: str | None = None
-    timeout_s: float = Field(0.5, gt=0, le=60)
-    frequency_hz: float = Field(230e3, ge=1e3, le=10e6)
-    cycles: float = Field(5.0, ge=1, le=100)
-    sample_rate_hz: float = Field(10e6, ge=1e3, le=1e9)
-    samples: int = Field(4000, ge=16, le=MOST_SAMPLES)
-    gain_db: float = Field(0.0, ge=-60, le=100)
-    averages: int = Field(1, ge=1, le=1024)
-    ringdown_rate_hz: float = Field(2000.0, ge=10, le=1e6)
-    ringdown_samples: int = Field(4000, ge=16, le=MOST_SAMPLES)
+    timeout_s: float = Field(default=0.5, gt=0, le=60)
+    frequency_hz: float = Field(default=230e3, ge=1e3, le=10e6)
+    cycles: float = Field(default=5.0, ge=1, le=100)
+    sample_rate_hz: float = Field(default=10e6, ge=1e3, le=1e9)
+    samples: int = Field(default=4000, ge=16, le=MOST_SAMPLES)
+    gain_db: float = Field(default=0.0, ge=-60, le=100)
+    averages: int = Field(default=1, ge=1, le=1024)
+    ringdown_rate_hz: float = Field(default=2000.0, ge=10, le=1e6)
+    ringdown_samples: int = Field(default=4000, ge=16, le=MOST_SAMPLES)
     options: dict[str, Any] = {}
 
     @property
@@ -58,6 +58,9 @@ class LoadSettings(Section):
     def to_kn(self, volts: float) -> float:
         return self.kn[0] + (volts - self.volts[0]) * (self.kn[1] - self.kn[0]) / (self.volts[1] - self.volts[0])
 
+    def to_volts(self, kn: float) -> float:
+        return self.volts[0] + (kn - self.kn[0]) * (self.volts[1] - self.volts[0]) / (self.kn[1] - self.kn[0])
+
     @model_validator(mode="after")
     def _two_points(self) -> Self:
         if self.volts[0] == self.volts[1] or self.kn[0] == self.kn[1]:
@@ -70,9 +73,9 @@ class HoldSettings(Section):
 
     mode: Literal["load", "handshake", "manual", "shaker", "files"] = "load"
     load_kn: float = 3.0
-    tolerance_kn: float = Field(0.2, gt=0)
-    dwell_s: float = Field(1.0, ge=0.25, le=3600)
-    poll_s: float = Field(0.1, ge=0.01, le=60)
+    tolerance_kn: float = Field(default=0.2, gt=0)
+    dwell_s: float = Field(default=1.0, ge=0.25, le=3600)
+    poll_s: float = Field(default=0.1, ge=0.01, le=60)
     request_line: bool = False
-    cycles_per_block: int | None = Field(None, ge=1)
-    cycling_hz: float = Field(8.0, gt=0)
+    cycles_per_block: int | None = Field(default=None, ge=1)
+    cycling_hz: float = Field(default=8.0, gt=0)

@@ -28,10 +28,10 @@ class Source(Section):
 
 
 class FolderOptions(Section):
-    channels: tuple[Source, ...] = Field((Source(),), min_length=1)
+    channels: tuple[Source, ...] = Field(default=(Source(),), min_length=1)
     time_unit: str | None = None
-    settle_s: float = Field(2.0, ge=0.1)
-    patience_s: float = Field(60.0, gt=0)
+    settle_s: float = Field(default=2.0, ge=0.1)
+    patience_s: float = Field(default=60.0, gt=0)
 
 
 class _Stamp(NamedTuple):
@@ -56,6 +56,8 @@ class WatchedFolder(Driver):
 
     A file is whole once it has stopped changing, can be read, and has exactly the samples of the settings.
     """
+
+    has_outputs = False  # DONE only turns to the next files
 
     def __init__(self, settings: UnitSettings, clock: Clock) -> None:
         super().__init__(settings, clock)

@@ -74,6 +74,10 @@ class Driver(ABC):
     def set_output(self, line: Output, on: bool) -> None:
         raise UnitRefused(f"the {self.settings.driver} driver has no {line} line")
 
+    @property
+    def has_outputs(self) -> bool:
+        return type(self).set_output is not Driver.set_output
+
     def __enter__(self) -> Self:
         try:
             self.open()

@@ -22,6 +22,13 @@ from firmware_bridge.settings import Section, UnitSettings
 BUFFER_SAMPLES = 16384
 _PRE_TRIGGER_SAMPLES = 128
 _UPGRADE = "install Red Pitaya OS 2.05-37 or later"
+_PINS: dict[Output, str] = {
+    "done": "DIO2_P",
+    "hold_request": "DIO3_P",
+    "stop": "DIO4_P",
+    "heartbeat": "DIO5_P",
+    "alarm": "DIO6_P",
+}
 Pin = Annotated[str, Field(pattern=r"^DIO[0-7]_[PN]$")]
 _Reply = TypeVar("_Reply")
 
@@ -29,17 +36,15 @@ _Reply = TypeVar("_Reply")
 class RedPitayaOptions(Section):
     """Without `switch_pins`, path n is OUTn to INn. With them, OUT1 and IN1 serve the path that the pins select."""
 
-    drive_v: float = Field(0.9, gt=0, le=1)
+    drive_v: float = Field(default=0.9, gt=0, le=1)
     jumper: Literal["LV", "HV"] = "LV"
     switch_pins: tuple[Pin, ...] = ()
     drive_on_in2: bool = False
-    settle_s: float = Field(1.0, ge=0, le=10)
-    arm_s: float = Field(0.01, ge=0.002, le=10)
+    settle_s: float = Field(default=1.0, ge=0, le=10)
+    arm_s: float = Field(default=0.01, ge=0.002, le=10)
     load_pin: Literal["AIN0", "AIN1", "AIN2", "AIN3"] = "AIN0"
     holding_pin: Pin = "DIO1_P"  # low while the rig holds, because a loose input reads high
-    pins: dict[Output, Pin] = Field(
-        {"done": "DIO2_P", "hold_request": "DIO3_P", "stop": "DIO4_P", "heartbeat": "DIO5_P", "alarm": "DIO6_P"}
-    )
+    pins: dict[Output, Pin] = _PINS
 
 
 class RedPitaya(LinkedDriver):
@@ -70,11 +75,17 @@ class RedPitaya(LinkedDriver):
             raise UnitRefused(f"{self.link.port}: the board cannot send part of its buffer; {_UPGRADE}")
         table = burst.waveform(np.arange(BUFFER_SAMPLES) * (burst.duration_s / BUFFER_SAMPLES))
         values = ",".join(f"{value:.4f}" for value in table.tolist())
+        generator: dict[str, str | float] = {
+            "FUNC": "ARBITRARY",
+            "FREQ:FIX": 1 / burst.duration_s,
+            "VOLT": options.drive_v,
+        }
+        generator |= {"BURS:STAT": "BURST", "BURS:NCYC": 1, "BURS:NOR": 1}  # one table holds the whole burst
         for source in self._sources:
-            setters = ("FUNC ARBITRARY", f"TRAC:DATA:DATA {values}", f"FREQ:FIX {1 / burst.duration_s:.3f}")
-            setters += (f"VOLT {options.drive_v:g}", "BURS:STAT BURST", "BURS:NCYC 1", "BURS:NOR 1", "TRIG:SOUR INT")
-            scpi.send(*(f"SOUR{source}:{setter}" for setter in setters), f"OUTPUT{source}:STATE ON")
-        scpi.check_errors()
+            scpi.send(f"SOUR{source}:FUNC ARBITRARY", f"SOUR{source}:TRAC:DATA:DATA {values}")
+            for name, value in generator.items():
+                scpi.set(f"SOUR{source}:{name}", value)
+            scpi.send(f"SOUR{source}:TRIG:SOUR INT", f"OUTPUT{source}:STATE ON")  # asking for the first can hang
         self._set_up_inputs()
         scpi.send(f"DIG:PIN:DIR IN,{options.holding_pin}")
         scpi.check_errors()
@@ -95,9 +106,11 @@ class RedPitaya(LinkedDriver):
                 f"{self.link.port}: the record needs {self._samples} samples at {self._rate_hz:g} Hz, "
                 f"and the board keeps {BUFFER_SAMPLES}; lower samples"
             )
-        scpi.send(f"ACQ:DEC {self._decimation}", "ACQ:AVG ON", "ACQ:DATA:UNITS VOLTS", "ACQ:DATA:FORMAT BIN")
-        scpi.send(f"ACQ:TRIG:DLY {max(after_trigger - BUFFER_SAMPLES // 2, 0)}")
-        scpi.send(*(f"ACQ:SOUR{number}:GAIN {self._options.jumper}" for number in (1, 2)))
+        scpi.send("ACQ:AVG ON", "ACQ:DATA:UNITS VOLTS", "ACQ:DATA:FORMAT BIN")
+        scpi.set("ACQ:DEC", self._decimation)
+        scpi.set("ACQ:TRIG:DLY", max(after_trigger - BUFFER_SAMPLES // 2, 0))
+        for number in (1, 2):
+            scpi.set(f"ACQ:SOUR{number}:GAIN", self._options.jumper)
 
     def signals(self) -> Signals:
         """The load comes one value at a time. Uneven gaps keep a cycling load from looking steady."""

@@ -1,5 +1,7 @@
 """SCPI as a Red Pitaya speaks it: setters never reply, and a failed query usually sends nothing."""
 
+import math
+
 from firmware_bridge.clock import Clock
 from firmware_bridge.errors import UnitLost, UnitRefused
 from firmware_bridge.link import Link, wire_s
@@ -43,6 +45,14 @@ class Scpi:
         while _MAKER not in (line := self._line()):
             lines.append(line)
         return lines[0].decode("ascii", "replace") if lines and lines[0] != b"#0" else None
+
+    def set(self, name: str, value: str | float) -> None:
+        """Make a setting, and read it back."""
+        self.send(f"{name} {value}" if isinstance(value, str) else f"{name} {value:.8g}")
+        reply = self.probe(f"{name}?") or ""
+        if not (reply == value if isinstance(value, str) else math.isclose(self._number(reply), value, rel_tol=1e-3)):
+            self.check_errors()
+            raise UnitRefused(f"{self._link.port}: {name} is {reply}, not {value}; check the settings and the model")
 
     def check_errors(self) -> None:
         if count := self.probe("SYST:ERR:COUN?"):

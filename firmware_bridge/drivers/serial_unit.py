@@ -53,6 +53,10 @@ class SerialUnit(LinkedDriver):
             temperature_c=round(temperature_c, 3) if Has.THERMOMETER in has and math.isfinite(temperature_c) else None,
         )
 
+    @property
+    def has_outputs(self) -> bool:
+        return Has.LINES in self._has
+
     def set_output(self, line: Output, on: bool) -> None:
         bit = messages.OUTPUT_BITS[line]
         (levels,) = self.session.ask(Kind.OUTPUT, messages.OUTPUT.pack(bit, bit * on), reply_bytes=1)

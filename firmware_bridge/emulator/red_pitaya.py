@@ -53,6 +53,7 @@ class EmulatedRedPitaya:
         self._connections: list[float] = []
         self._ring = np.zeros((2, _BUFFER), np.float32)
         self._trigger_at = _BUFFER - 3000
+        self._filling: tuple[float, NDArray[np.float32]] | None = None  # when the buffer will hold what
         self._commands: dict[str, Callable[..., str | bytes | None]] = {
             "*IDN?": lambda: self._system.identity,
             "*OPC?": lambda: "1",
@@ -157,7 +158,7 @@ class EmulatedRedPitaya:
         usual |= {"SOUR1:GAIN": "LV", "SOUR2:GAIN": "LV", "BUF:SIZE": str(_BUFFER)}
         self.settings |= {f"ACQ:{key}": value for key, value in usual.items()}
         self._running = self._armed = False
-        self._filling: tuple[float, NDArray[np.float32]] | None = None
+        self._filling = None
 
     def _load_table(self, number: int, *values: str) -> None:
         if len(values) > _BUFFER:  # the real parser writes past its array

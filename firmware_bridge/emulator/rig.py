@@ -43,7 +43,7 @@ class Rig:
         self.cycles = self._block_start = self._block_end = 0
         self.outcome: Outcome | None = None
         self.done = False
-        self._enter("hold", self._now)
+        self.enter("hold", self._now)
         self._low_kn = self._high_kn = self.load_kn
         self._moved = False
 
@@ -78,14 +78,14 @@ class Rig:
     def advance(self, now: float) -> None:
         if self.stop and self.procedure.obeys_stop and not self.finished:
             self.outcome = "stopped"
-            self._enter("ended", self._now)
+            self.enter("ended", self._now)
         if self.holding and self.done:
             self._until = self._now
         if self.phase == "cycle" and self.hold_request:
             self._plan_block(min(self.cycles + 1, self._block_end))
         while self._until <= now:
             self._move_to(self._until)
-            self._enter(self._next_phase(), self._until)
+            self.enter(self._next_phase(), self._until)
         self._move_to(now)
 
     def _next_phase(self) -> Phase:
@@ -95,7 +95,7 @@ class Rig:
         following: dict[Phase, Phase] = {"hold": "rise", "rise": "cycle", "cycle": "fall", "fall": "hold"}
         return following[self.phase]
 
-    def _enter(self, phase: Phase, now: float) -> None:
+    def enter(self, phase: Phase, now: float) -> None:
         self.phase, self._since, self._until = phase, now, math.inf
         if phase == "cycle":
             self._block_start = self.cycles

@@ -30,11 +30,14 @@ def _refused(session: Session, request: Frame, code: Error) -> bool:
 
 
 def _framing(session: Session, link: Link) -> Iterator[tuple[str, bool]]:
-    link.write(b"\x55junk\xff" * 100)
+    def answered_after_junk() -> bool:
+        link.write(b"\x55junk\xff" * 100)
+        return session.exchange(session.request(Kind.STATUS)) is not None
+
+    yield "a frame after junk is answered", any(answered_after_junk() for _ in range(TRIES))
     earlier = session.request(Kind.STATUS)
-    first = session.exchange(earlier)
-    yield "a frame after junk is answered", first is not None
-    yield "a repeated request gets the same reply", _reply(session, earlier) == (first or _reply(session, earlier))
+    first = _reply(session, earlier)
+    yield "a repeated request gets the same reply", first is not None and _reply(session, earlier) == first
     session.ask(Kind.STATUS)
     yield "an older sequence number is ignored", session.exchange(earlier) is None
     yield "a frame with a wrong CRC is ignored", session.exchange(session.request(Kind.STATUS), crc_error=1) is None

@@ -37,7 +37,7 @@ class Session:
         for _ in range(HELLO_TRIES if kind == Kind.HELLO else TRIES):
             if reply := self.exchange(request, reply_bytes, work_s):
                 return self._body(request, reply, reply_bytes)
-            self.retries += 1
+            self.retries += kind != Kind.HELLO
         heard = "sends nothing that can be read" if self._reader.rejected or self._reader.pending else "is silent"
         raise UnitLost(f"{self._link.port}: the unit {heard}; check its power, the cable and baud")
 

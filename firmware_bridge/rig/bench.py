@@ -15,7 +15,7 @@ from firmware_bridge.rig.gate import HoldGate
 from firmware_bridge.rig.load import LoadWatch, Span
 from firmware_bridge.settings import HoldSettings, LoadSettings, UnitSettings
 
-_FROZEN_S = 5.0
+FROZEN_S = 5.0
 _COLLAPSE_S = 2.0
 _UNLOADED_HOLD_S = 600.0  # where holds are at no load, only its length tells a collapse from one
 
@@ -106,16 +106,18 @@ class Bench:
             return self.status
         now, was_holding = self._clock.monotonic(), gate.holding
         span = self._load.update(signals.load, now) if signals.load and self._hold.mode != "shaker" else None
-        cycling = self._load.cycling if span else signals.shaking
-        self._has_cycled |= bool(cycling)
         gate.update(signals, span, asked_at, now)
-        counter.update(signals, cycling, new_hold=gate.holding and not was_holding)
+        cycling = self._load.cycling and not gate.resting if span else signals.shaking
+        self._has_cycled |= bool(cycling)
+        if problem := self._problem(signals, span):
+            counter.interrupt()
+        counter.update(signals, cycling, gate.resting, new_hold=gate.holding and not was_holding)
         if not gate.released and self._handshake.lines.get("done"):
             self._set(self._handshake, "done", False)
         self.status = RigStatus(
             connected=True,
             hold=gate.holding,
-            problem=self._problem(signals, span),
+            problem=problem,
             load_kn=round(span.now_kn, 4) if span else None,
             temperature_c=signals.temperature_c,
             cycles=counter.cycles,
@@ -220,7 +222,7 @@ class Bench:
             return None
         if span is None:
             return "there is no fresh load reading; check the load input, or read the load with another device"
-        if self._load.unchanged_s > _FROZEN_S and not self._load.unloaded_s:
+        if self._load.unchanged_s > FROZEN_S and not self._load.unloaded_s:
             return (
                 f"the load reading is frozen at {span.now_kn:.2f} kN; "
                 "check the load input, or set noise_free if it is too coarse to flicker"

@@ -36,7 +36,7 @@ class CycleCounter:
         self._cycled_s, self._unseen_s = count.cycled_s, count.unseen_s
         self._between_holds, self._seen_utc = count.between_holds, count.at
         self._seen_at: float | None = None
-        self._watching = False
+        self._watching = self._rested = False
 
     @property
     def count(self) -> CycleCount:
@@ -69,14 +69,17 @@ class CycleCounter:
     def release(self) -> None:
         self._between_holds = True
 
-    def update(self, signals: Signals, cycling: bool | None, new_hold: bool) -> None:
+    def update(self, signals: Signals, cycling: bool | None, resting: bool, new_hold: bool) -> None:
         now, utc = self._clock.monotonic(), self._clock.utc()
         if self._seen_at is not None:
             passed_s = now - self._seen_at
         else:
             passed_s = max((utc - self._seen_utc).total_seconds(), 0.0) if self._seen_utc else 0.0
-        if self._settings.cycles_per_block:
-            self._count_blocks(self._settings.cycles_per_block, passed_s, cycling, new_hold)
+        if block := self._settings.cycles_per_block:
+            if cycling and self._rested and self._cycled_s:  # a hold too short to recognise, or only a pause
+                self.total, self.estimated, self._cycled_s = self.total + block, True, 0.0
+            self._rested = resting or (self._rested and not cycling)
+            self._count_blocks(block, passed_s, cycling, new_hold)
         elif signals.counter is not None:
             self._follow(signals.counter, signals.counter_epoch, passed_s)
         self._seen_at, self._seen_utc, self._watching = now, utc, True

@@ -24,6 +24,11 @@ class HoldGate:
         self._target_kn = settings.load_kn
         self._granted_until = -math.inf
 
+    @property
+    def resting(self) -> bool:
+        """Whether the load has been at its target from one reading to the next."""
+        return len(self._loads) > 1
+
     def grant(self, now: float) -> None:
         self._granted_until, self.released = now + GRANT_S + self._settings.dwell_s, False
 

@@ -116,6 +116,13 @@ def test_a_refused_setting_is_found_in_the_error_queue(board_and_driver):
         driver.open()
 
 
+def test_a_setting_that_did_not_take_is_found_by_reading_it_back(board_and_driver):
+    board, driver = board_and_driver("2.04-35")
+    board.ignored.add("SOUR#:VOLT")
+    with pytest.raises(UnitRefused, match="VOLT is 1, not 0"):
+        driver.open()
+
+
 def test_late_replies_on_a_uart_do_not_shift_later_answers(board_and_driver, lab):
     _, driver = board_and_driver(port="COM3")
     lab.cable.connect = lambda now: None

@@ -173,6 +173,12 @@ def test_without_a_load_each_hold_but_a_specimens_first_ends_a_block(bench_for):
     assert cycles == [0, 100, 200, 0, 100]
 
 
+def test_a_hold_too_short_to_inspect_still_ends_a_block(bench_for):
+    bench = bench_for(lambda time: 3.0 if 2 < time < 2.6 or time > 5 else cycling(time), cycles_per_block=100)
+    status = bench.wait(10)
+    assert (status.hold, status.cycles, status.cycles_estimated) == (True, 200, True)
+
+
 def test_only_a_rig_that_has_cycled_can_collapse(bench_for):
     bench = bench_for(lambda time: cycling(time) if 5 < time < 10 else 0.01)
     assert not bench.wait(4).collapsed
