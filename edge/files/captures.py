@@ -109,8 +109,7 @@ def _signal(file: Path, trace: Trace, grid: Timebase | None, seconds: float) -> 
         values = np.where(np.isfinite(values), values, np.nan)
         gap = axis.place(int(np.argmax(np.isnan(values))))
     if grid and grid.uneven and axis.times is not None:
-        check_values(file, int((np.nanmax(axis.times) - grid.start) / grid.step))
-        values = resample(axis.times, values, grid)
+        values = resample(file, axis.times, values, grid)
         gap = (gap or "the start") if np.isnan(values).any() else None
     elif grid and grid.slots is not None:
         gap = gap or f"before {axis.place(int(np.argmax(np.diff(grid.slots) > 1)) + 1)}"

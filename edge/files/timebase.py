@@ -1,6 +1,5 @@
 """From a column of times to a sample rate: through rounding and empty cells, but never across missing rows."""
 
-import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from edge.files.source import check_values
 from edge.files.trace import Axis, Values
 
 _SLACK, _SOLVER_SLACK = 0.1, 0.01  # of a step: how far a time may be from its place on an even grid
+_ABSURD = 1e30
 _FEW_JUMPS = 3
 _HOLE = 4.0  # a step this many times its neighbours is no choice of a solver
 
@@ -28,10 +28,10 @@ class Timebase(NamedTuple):
 def find_timebase(file: Path, axis: Axis, times: Values, stated_step: float | None) -> Timebase:
     """`stated_step` is taken where the column agrees with it, for it has not been rounded as the column has."""
     rows = np.arange(len(times), dtype=float)
-    if math.isnan(times.sum()):
-        known = ~np.isnan(times)
+    if not abs(times.sum()) < _ABSURD:
+        known = np.abs(times) < _ABSURD
         rows, times = rows[known], times[known]
-    if len(times) < 2 or times[-1] == times[0]:
+    if len(times) < 2 or abs(times[-1] - times[0]) < 1 / _ABSURD:
         if stated_step:
             return Timebase(stated_step, float(times[0]) if len(times) else 0.0)
         raise InputError(f"{file}: the time column does not advance. Export it with more digits, or more rows.")
@@ -77,14 +77,18 @@ def find_timebase(file: Path, axis: Axis, times: Values, stated_step: float | No
     return Timebase(_simplest(min(max(usual, mean / 2), mean), 1e-3, None), float(times[0]), uneven=True)
 
 
-def resample(times: Values, values: Values, grid: Timebase) -> Values:
+def resample(file: Path, times: Values, values: Values, grid: Timebase) -> Values:
     """A cubic spline through the values, on the grid. It is NaN before they start, and beside each that is missing."""
     from scipy.interpolate import CubicSpline
 
-    kept = np.append(np.diff(times) != 0, True) & ~np.isnan(times)
+    timed = np.abs(times) < _ABSURD
+    times, values = times[timed], values[timed]
+    kept = np.append(np.diff(times) != 0, True)  # a step's last time is written again as the next one's first
     times, values = times[kept], values[kept]
     known = ~np.isnan(values)
-    wanted = grid.start + grid.step * np.arange(int((times[-1] - grid.start) / grid.step + 1e-3) + 1)
+    count = int((times[-1] - grid.start) / grid.step + 1e-3) + 1
+    check_values(file, count)
+    wanted = grid.start + grid.step * np.arange(count)
     if np.count_nonzero(known) < 2:
         return np.full(len(wanted), np.nan)
     result = CubicSpline(times[known], values[known])(wanted)

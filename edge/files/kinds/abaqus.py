@@ -57,6 +57,8 @@ def _names(header: list[str], count: int, row_length: int) -> list[str]:
 def _curve(name: str, values: Values, axis: Axis) -> Trace:
     """Curves with different X share a table by NoValue in each other's rows. A long run of it stays a gap."""
     kept = _long_runs(np.isnan(values)) | ~np.isnan(values)
+    if (known := np.flatnonzero(~np.isnan(values))).size:
+        kept[known[-1] + 1 :] = False  # this curve ends before the others
     if kept.all() or axis.times is None:
         return Trace(name, values, None, axis)
     rows = np.flatnonzero(kept)

@@ -53,9 +53,8 @@ def _segment(file: Path, segment: dict[str, Any]) -> list[Trace]:
                 raise InputError(f"{file}: {name} runs along {dimension}, not time. Export the waveform itself.")
             count = samples if samples == known[-1] + 1 else len(values)  # a channel may be shorter than the others
             # A step of exactly 1 is LabVIEW's default for data that were given no timing.
-            axis = Axis(
-                unit="s", interval_s=None if interval_s == 1 else interval_s, start_s=np.nan_to_num(start_s or 0)
-            )
+            interval_s = None if interval_s in (None, 1) else float(interval_s)
+            axis = Axis(unit="s", interval_s=interval_s, start_s=float(np.nan_to_num(start_s or 0)))
             if times is not None and not np.isnan(times[:count]).all():
                 axis = replace(axis, times=times[:count], counted=bool((np.diff(times[:count]) == 1).all()))
             traces.append(Trace(name, values[:count], unit or None, axis))

@@ -114,3 +114,17 @@ def test_damage_gives_a_message_or_a_table_and_never_a_crash(saved, seed):
             assert {len(table.numbers(name)) for name in EXPECTED} == {len(table.texts("name")), len(table)}
         except InputError as error:
             assert "file.csv" in str(error)
+
+
+@pytest.mark.parametrize(("separator", "point"), [(",", "."), (";", ","), ("\t", ".")])
+def test_a_long_table_reads_as_a_short_one_does(saved, separator, point):
+    lines = [f"{index / 8};{index}".replace(";", separator).replace(".", point) for index in range(12_000)]
+    table = read_table(saved("\n".join([f"Title\nfrequency (kHz){separator}cycles", *lines, ""])), COLUMNS)
+    np.testing.assert_array_equal(table.numbers("natural_frequency_hz"), np.arange(12_000) * 125)
+    np.testing.assert_array_equal(table.numbers("cycles"), np.arange(12_000))
+    assert table.place(11_999).endswith("line 12002")
+
+
+def test_one_decimal_comma_does_not_turn_the_other_points_into_thousands(saved):
+    table = read_table(saved("frequency;name\n40,5;a\n37.481;b\n36.25;c\n"), COLUMNS)
+    assert table.numbers("natural_frequency_hz").tolist() == [40.5, 37.481, 36.25]

@@ -1,8 +1,16 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
 from edge.models.bundle import load_bundle
+from edge.monitor import actions
+from edge.monitor.monitor import Monitor
+from edge.settings.rig import RigSettings
+from edge.store.store import create_store
 from firmware_bridge.burst import Burst
+from firmware_bridge.clock import VirtualClock
+from firmware_bridge.emulator.lab import Lab
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +32,36 @@ def record(tmp_path):
         return name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def tested(tmp_path_factory):
+    """From the real monitor: a fixed window, a crack, a change of gain, a new baseline and a second specimen."""
+    folder, clock = tmp_path_factory.mktemp("store"), VirtualClock()
+    lab = Lab(0, clock, holds=30)
+    paths = [{"name": "=A1", "channel": 1, "window_start_us": 28.0}, {"name": "A2", "channel": 2}]
+
+    def monitor(store, gain_db):
+        unit = lab.unit_settings.model_copy(update={"gain_db": lab.unit_settings.gain_db + gain_db})
+        settings = RigSettings(name="rig", unit=unit, load=lab.load_settings, hold=lab.hold_settings, path=paths)
+        return Monitor(settings, store, clock, driver=lab.driver(), announce=lambda record: None)
+
+    def inspect(monitor, count):
+        found = (verdicts for _ in range(20 * count) if (verdicts := monitor.step(60)))
+        return list(islice(found, count))[-1]
+
+    with create_store(folder, "rig") as store:
+        with monitor(store, 0) as first:
+            first.apply(actions.StartSpecimen(name="S1"))
+            verdict, _ = inspect(first, 25)
+            first.apply(actions.Optical(path="=A1", crack_mm=4.25, cycles=verdict.cycles + 10))
+        with monitor(store, -3) as second:
+            inspect(second, 1)
+            second.apply(actions.RecordBaseline(paths=["=A1"], reason="gain", crack_mm="unknown"))
+            second.apply(actions.RecordBaseline(paths=["A2"], reason="gain", crack_mm=0.0))
+            inspect(second, 3)
+            second.apply(actions.FinishSpecimen(outcome="stopped"))
+            lab.next_specimen()
+            second.apply(actions.StartSpecimen(name="S2"))
+            inspect(second, 3)
+    return folder
