@@ -1,0 +1,41 @@
+"""crackwatch depth."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cli.options import AsJson
+from edge.cli.output import print_line, printable
+
+app = typer.Typer()
+
+
+@app.command()
+def depth(
+    table: Annotated[
+        Path,
+        typer.Argument(
+            help="natural_frequency_hz and temperature_c; if known, crack_position_mm and tip_amplitude_mm."
+        ),
+    ],
+    model: Annotated[str, typer.Option(help="aluminium, abs, or a file that crackwatch-train depth wrote.")],
+    healthy_frequency_hz: Annotated[
+        float | None, typer.Option(help="This beam's own frequency before it cracked. A column of that name works too.")
+    ] = None,
+    healthy_temperature_c: Annotated[
+        float | None, typer.Option(help="The temperature at which that was measured, if not the rows' own.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Estimate a beam's crack depth, with a 90 % interval, for each row of a table."""
+    from edge.vibration.listing import json_blocks, text_blocks
+    from edge.vibration.model import load_depth_model
+    from edge.vibration.tables import table_depths
+
+    depths = table_depths(table, load_depth_model(model), healthy_frequency_hz, healthy_temperature_c)
+    for note in depths.notes:
+        print(f"note: {printable(note)}", file=sys.stderr)
+    for block in json_blocks(depths.estimates) if as_json else text_blocks(depths):
+        print_line(block)

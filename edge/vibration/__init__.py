@@ -1,0 +1,1 @@
+"""Crack depth from the first bending mode of a beam."""

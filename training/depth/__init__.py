@@ -1,0 +1,1 @@
+"""Fitting and scoring the Ridge model of crack depth."""
