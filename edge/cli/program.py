@@ -1,6 +1,7 @@
 """What the two commands share: assembly, and turning bad input into exit status 2."""
 
 import importlib
+import os
 import pkgutil
 import sys
 
@@ -11,6 +12,7 @@ from edge.errors import InputError
 
 def run_program(package: str, summary: str) -> None:
     """Run the commands that the modules of `package` hold in their `app`."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # spare threads spin, and no matrix here needs them
     program = typer.Typer(
         help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )

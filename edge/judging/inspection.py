@@ -21,6 +21,7 @@ from firmware_bridge.capture import Capture
 __all__ = ["Comparison", "Inspection", "compare", "judge", "take_baseline"]
 
 _SENSOR_MISFIT, _DOUBTFUL_MISFIT = 0.12, 0.4
+_MOST_RISE = 1.2  # in log amplitude; twice the largest that a healthy joint has shown
 _NO_BASELINE = quality.fault("no_baseline", "this path has no usable baseline")
 
 
@@ -78,9 +79,12 @@ def _call(
     logit, *quantiles_mm = output
     if not math.isfinite(logit + sum(quantiles_mm)):
         return quality.fault("bad_record", "the network gives no number for this packet")
+    if change > _MOST_RISE:
+        cause = "more than bedding-in gives: the gain or a disc has changed, so take a new baseline"
+        return quality.fault("gain", f"the packet is {math.exp(change):.1f} times the baseline's, {cause}")
     baseline, thresholds = state.baseline, card.thresholds
     probability = 1 / (1 + math.exp(min(-logit, 60.0)))
-    reason = f"direct packet {math.expm1(change):+.0%} from the baseline"
+    reason = f"direct packet {math.expm1(change):+z.0%} from the baseline"
     if probability < thresholds.crack:
         if not baseline.cracked:
             return Call("healthy", reason, probability, log_amplitude=change)
@@ -97,8 +101,6 @@ def _call(
     if misfit < _DOUBTFUL_MISFIT:
         reason = f"crack or sensor: {reason}, and the rest of the record has fallen much as far"
     size = length(card.sizing, baseline, quantiles_mm, from_reference, state.beyond)
-    if size.at_least:
-        reason += f"; at least {size.crack_mm:g} mm"
     alarming = probability >= thresholds.alarm and sorted(quantiles_mm)[1] >= thresholds.alarm_mm
     return Call("cracked", reason, probability, *size, alarming, change)
 

@@ -93,7 +93,7 @@ def scaling_misfit(
         energy, overlap = float(np.vdot(now, now).real), abs(np.vdot(then, now))
         gain = overlap / float(np.vdot(then, then).real)
         left = max(energy - gain * overlap - len(now) * (noise_v**2 + (gain * baseline.reading.noise_v) ** 2), 0.0)
-        if 0 < gain < 1:
+        if 0 < gain < 0.93:
             doubt = 0.3 * noise_v * math.sqrt(len(now))
             misfits.append((math.sqrt(left) + doubt) / math.sqrt(energy) / min(-math.log(gain), 0.7))
     return min(misfits)

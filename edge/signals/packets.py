@@ -60,7 +60,7 @@ def prepare(
 
 class _Grid(NamedTuple):
     time_s: NDArray[np.float32]  # window, coda, gap, and the quiet before the burst
-    sampler: NDArray[np.complex64]
+    sampler: NDArray[np.complex64]  # for vecdot: a matrix product would wake BLAS's threads, which then spin
     centre_s: float
     turn_rad: NDArray[np.float32]  # the carrier's phase from the centre
     means: NDArray[np.float32]  # takes powers to their means over quiet, gap, direct packet and record
@@ -79,7 +79,7 @@ def _grid(band: Band, preparation: Preparation, window_start_s: float) -> _Grid:
     means[points + CODA_POINTS, 1] = preparation.arrival_s > preparation.burst.duration_s + period_s
     centre_s = window_start_s + preparation.window_s / 2
     turn_rad = (2 * np.pi / period_s * (time_s[: points + CODA_POINTS] - centre_s)).astype(np.float32)
-    return _Grid(time_s.astype(np.float32), band.sampler(time_s), centre_s, turn_rad, means)
+    return _Grid(time_s.astype(np.float32), band.sampler(time_s).conj().T.copy(), centre_s, turn_rad, means)
 
 
 def _prepare_alike(
@@ -103,7 +103,7 @@ def _prepare_alike(
     # Warming stretches time. That is a delay at the window's centre and, about it, a turn of the carrier alone.
     zero_s, stretch = np.array([zeros_s, warming_c], np.float32)[:, :, None]
     stretch *= preparation.stretch_per_c
-    signals = (spectra * phasor((zero_s + stretch * grid.centre_s) * band.omega)) @ grid.sampler
+    signals = np.vecdot(grid.sampler, (spectra * phasor((zero_s + stretch * grid.centre_s) * band.omega))[:, None])
     time_s = zero_s + grid.time_s
     signals *= (time_s > 1.5 / preparation.burst.frequency_hz) & (time_s < band.usable_s)
     levels = np.sqrt(np.square(np.abs(signals)) @ grid.means).tolist()

@@ -57,8 +57,8 @@ def random_course(table: WaveformTable, rng: np.random.Generator, mismatch: floa
         sensing = sensing._replace(phase_rad=sensing.phase_rad + rng.normal(0, rng.uniform(0, 0.2), count + 1))
 
     kind = rng.random()
-    near_mm = _growth(rng, progress, table) * (kind < 0.7)
-    far_mm = _growth(rng, progress, table) * (0.55 < kind < 0.85)
+    near_mm = _growth(rng, progress, table, 0.12) * (kind < 0.6)
+    far_mm = _growth(rng, progress, table, 0.4) * (0.48 < kind < 0.78)
     crack_mm, sized = np.maximum(near_mm, far_mm * _far_side_shades(table)), True
     if kind > 0.94:  # a loss of any shape has to be called, even if no simulated crack makes it
         crack_mm, sensing, sized = *_unexplained_loss(rng, progress, sensing), False
@@ -98,9 +98,11 @@ def _random_conditions(rng: np.random.Generator) -> Conditions:
     )
 
 
-def _growth(rng: np.random.Generator, progress: NDArray[np.float64], table: WaveformTable) -> NDArray[np.float64]:
+def _growth(
+    rng: np.random.Generator, progress: NDArray[np.float64], table: WaveformTable, to_edge: float
+) -> NDArray[np.float64]:
     start = rng.uniform(0, 0.75)
-    end_mm = table.crack_mm[-1] if rng.random() < 0.12 else min(_log_uniform(rng, 2, 16), table.crack_mm[-1])
+    end_mm = table.crack_mm[-1] if rng.random() < to_edge else min(_log_uniform(rng, 2, 16), table.crack_mm[-1])
     grown = np.clip((progress - start) / (1 - start), 0, 1) ** rng.uniform(1, 2)
     return np.where(progress > start, 0.5 + (end_mm - 0.5) * grown, 0.0)
 

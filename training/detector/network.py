@@ -4,9 +4,25 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 _WIDTH = 32
 _MM = 4.0  # lengths leave the last layer in units of this
+
+
+class _Extractor(nn.Sequential):
+    """Blocks of Conv1d, BatchNorm1d and ReLU, then Flatten."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.training:
+            return super().forward(inputs)
+        # The same sums on images one row high, channels last: PyTorch's CPU kernels do those in half the time.
+        values, layers = inputs.unsqueeze(2).contiguous(memory_format=torch.channels_last), list(self)
+        for conv, norm in zip(layers[0:-1:3], layers[1::3], strict=True):
+            values = functional.conv2d(values, conv.weight.unsqueeze(2), None, (1, *conv.stride), (0, *conv.padding))
+            values = functional.batch_norm(values, norm.running_mean, norm.running_var, norm.weight, norm.bias, True)
+            values = values.relu_()
+        return values.flatten(1)
 
 
 class Detector(nn.Module):
@@ -16,7 +32,7 @@ class Detector(nn.Module):
         super().__init__()
         # Raw windows carry the carrier, and need wide first strides to get to as few features as envelopes give.
         layers = [(3, 2), (3, 2), (3, 1)] if points < 100 else [(33, 8), (7, 4), (3, 2)]
-        self.extractor = nn.Sequential()
+        self.extractor = _Extractor()
         for kernel, stride in layers:
             self.extractor.extend(
                 [

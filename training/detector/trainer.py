@@ -14,7 +14,6 @@ from training.detector.samples import Samples
 from training.detector.wgan import translated
 
 Method = Literal["mmd-dann", "dann", "dan", "ddc", "wgan-gp", "cnn"]
-LEAST_CRACK_MM = 0.8  # shorter cracks are left out of training: neither call is wrong for them
 _LONGEST_MM = 14.0  # the length is learnt a little past the sizing range, so that "at least" is reached surely
 _CLASS_EDGES_MM = torch.tensor([2.0, 4.0, 7.0])
 _REMATCH_STEPS = 500
@@ -55,9 +54,12 @@ class Recipe:
     reversal: float | None = None
     match_classes: bool = True
     healthy_weight: float = 3.0
+    least_crack_mm: float = 0.8  # shorter cracks are left out of training: neither call is wrong for them
 
 
-PAPER_RECIPE = Recipe(steps=2000, batch=64, learning_rate=1e-3, match_classes=False, healthy_weight=1.0)
+PAPER_RECIPE = Recipe(
+    steps=2000, batch=64, learning_rate=1e-3, match_classes=False, healthy_weight=1.0, least_crack_mm=0.0
+)
 
 
 def train(
@@ -65,7 +67,8 @@ def train(
 ) -> Detector:
     """Train on the labelled source and the unlabelled target. The same seed gives the same network."""
     torch.manual_seed(seed)
-    source = source.take((source.crack_mm == 0) | (source.crack_mm >= LEAST_CRACK_MM) | (not recipe.match_classes))
+    decided = (source.crack_mm == 0) | (source.crack_mm >= recipe.least_crack_mm)
+    usable = torch.from_numpy(np.flatnonzero(decided))
     inputs, target = torch.from_numpy(source.inputs), torch.from_numpy(target_inputs)
     cracked = torch.from_numpy(source.crack_mm > 0).float()
     crack_mm = torch.from_numpy(np.minimum(source.crack_mm, _LONGEST_MM) * source.sized)
@@ -84,7 +87,7 @@ def train(
     labelled, aligned = recipe.batch, recipe.aligned_batch
     for step in range(recipe.steps):
         progress = step / recipe.steps
-        rows = torch.randint(len(inputs), (labelled,))
+        rows = usable[torch.randint(len(usable), (labelled,))]
         batch = [inputs[rows]]
         if adapting:
             drawn = torch.randint(len(target), (aligned,))
