@@ -19,7 +19,7 @@ from training.evaluation.pod import Pod
 from training.evaluation.scoring import Score, score
 from training.evaluation.signal_response import signal_response
 
-LOGIT_SPAN = 8.0  # further from the threshold, the logit no longer follows a line, and is censored
+LOGIT_SPAN = 3.0  # further from the threshold the logit levels off, so it is censored there
 
 
 class Reading(NamedTuple):

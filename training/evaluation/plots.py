@@ -15,10 +15,7 @@ _CLASS_COLOURS = {"healthy": 0, "cracked": 1, "unknown": 4}
 def detection_chart(evaluation: Evaluation) -> Chart:
     cracks = [(entry.crack_mm, call.state == "cracked") for entry, call in evaluation.readings if entry.crack_mm]
     size, hit = np.array(cracks, float).reshape(-1, 2).T
-    pod = evaluation.score.pod
-    # Long cracks that are all found would squeeze the rise into a corner.
-    end_mm = 2.5 * max(evaluation.score.longest_missed_mm or 0, pod.a90_95 or 0) or np.inf
-    end_mm = min(max(end_mm, np.sort(size)[: _BINS // 2].max(initial=0)), size.max(initial=1.0))
+    pod, end_mm = evaluation.score.pod, _end_mm(evaluation)
     counts, sizes, hits = (np.histogram(size, _BINS, (0, end_mm), weights=each)[0] for each in (None, size, hit))
     filled = counts > 0
     series = [Series("share found", sizes[filled] / counts[filled], hits[filled] / counts[filled], "rings", colour=0)]
@@ -55,12 +52,11 @@ def signal_chart(evaluation: Evaluation) -> Chart:
     return Chart(
         "Signal against size",
         _TRUE_LENGTH,
-        "Logit above the threshold",
+        f"Logit above the threshold, cut at ±{LOGIT_SPAN:g}",
         series,
         levels=[Mark(0, "threshold")],
+        x_range=(0, _end_mm(evaluation)),
         y_range=(-LOGIT_SPAN, LOGIT_SPAN),
-        log_x=True,
-        height=_HEIGHT,
     )
 
 
@@ -90,6 +86,13 @@ def feature_chart(evaluation: Evaluation) -> Chart:
         for name, points in alignment.source_map.classes().items()
     ]
     return Chart("t-SNE of the extractor's features", "t-SNE 1", "t-SNE 2", series, height=440)
+
+
+def _end_mm(evaluation: Evaluation) -> float:
+    """Where the detection charts end. Long cracks that are all found would squeeze the rise into a corner."""
+    sizes = sorted(entry.crack_mm for entry, _ in evaluation.readings if entry.crack_mm)
+    end_mm = 2.5 * max(evaluation.score.longest_missed_mm or 0, evaluation.score.pod.a90_95 or 0) or sizes[-1]
+    return min(max(end_mm, *sizes[: _BINS // 2]), sizes[-1])
 
 
 def _spread(evaluation: Evaluation) -> list[Reading]:

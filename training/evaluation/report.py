@@ -106,7 +106,8 @@ def _detection(evaluation: Evaluation) -> list[Block]:
         "a90/95 is the length that one inspection finds 90 % of the time, with 95 % confidence (MIL-HDBK-1823A). "
         "Readings of one specimen are dependent: the design effect says how many are worth one independent reading. "
         "Quote the hit/miss figure, since the other assumes that the signal lies evenly about a line.",
-        [plots.detection_chart(evaluation), plots.signal_chart(evaluation)],
+        plots.detection_chart(evaluation),
+        plots.signal_chart(evaluation),
         Table(["Model", "a50", "a90", "a90/95", "Design effect", "Note"], rows),
         Facts(
             {
@@ -124,12 +125,12 @@ def _lengths(evaluation: Evaluation) -> list[Block]:
     if not called:
         return ["No crack was called, so none was sized."]
     facts = {
-        "Cracks given a length": sizing.sized,
-        "Given only a lower limit": sizing.lower_limits,
+        "Cracks sized": sizing.sized,
+        "Past the sizing range": sizing.lower_limits,
         "RMSE": _mm(sizing.rmse_mm),
         "Mean error": _mm(sizing.bias_mm),
         "Worst error": _mm(sizing.worst_mm),
-        "Truth within the 90 % interval": f"{sizing.covered:,} of {called:,} ({_percent(sizing.coverage)})",
+        "In the 90 % interval": f"{sizing.covered:,} of {called:,} ({_percent(sizing.coverage)})",
     }
     return [Facts(facts), plots.sizing_chart(evaluation)]
 
@@ -158,8 +159,9 @@ def _specimens(evaluation: Evaluation) -> list[Block]:
     for specimen, readings in own.items():
         calls, crack_mm = [call for _, call in readings], [entry.crack_mm for entry, _ in readings]
         counts = confusion([call.state for call in calls], crack_mm, evaluation.least_mm)
-        rows.append([specimen, *_cells(counts), _mm(measure_sizing(calls, crack_mm, evaluation.least_mm).rmse_mm)])
-    return [Table(["Specimen", "No crack", "False positives", "Cracks", "Misses", "Faults", "Length RMSE"], rows)]
+        rmse_mm = measure_sizing(calls, crack_mm, evaluation.least_mm).rmse_mm
+        rows.append([specimen, *_cells(counts), rmse_mm and round(rmse_mm, 2)])
+    return [Table(["Specimen", "No crack", "False positives", "Cracks", "Misses", "Faults", "RMSE (mm)"], rows)]
 
 
 def _cells(counts: Confusion) -> list[int]:
@@ -175,7 +177,12 @@ def _errors(evaluation: Evaluation) -> list[Block]:
     blocks: list[Block] = []
     for caption, errors in (("Misses, longest first", missed), ("False positives", false)):
         rows = [
-            [*entry[:3], entry.crack_mm, Badge(call.state, "warning" if call.fault else "alarm"), call.reason]
+            [
+                *entry[:3],
+                round(entry.crack_mm or 0, 2),
+                Badge(call.state, "warning" if call.fault else "alarm"),
+                call.reason,
+            ]
             for entry, call in errors[:_MOST_ERRORS]
         ]
         if rows:

@@ -58,9 +58,9 @@ class Confusion(NamedTuple):
 
 
 class Sizing(NamedTuple):
-    """Of the cracks called, `sized` got a length and `lower_limits` only an "at least"; the errors are over the first.
+    """Of the cracks called, `lower_limits` rightly read "at least" or got no length. Errors are of the `sized` rest.
 
-    `covered` counts both kinds, where the truth is in the interval or above the lower limit.
+    "At least 10 mm" for a crack of 6 is an error of 4. `covered` counts both kinds, where the truth is in the interval.
     """
 
     sized: int
@@ -109,7 +109,8 @@ def measure_sizing(calls: Sequence[Call], crack_mm: ArrayLike, least_mm: float =
     """The part of `score` that is about lengths."""
     pairs = zip(calls, np.asarray(crack_mm, float).tolist(), strict=True)
     found = [(call, mm) for call, mm in pairs if call.state == "cracked" and mm > 0 and mm >= least_mm]
-    errors = np.array([call.crack_mm - mm for call, mm in found if call.crack_mm is not None and not call.at_least])
+    read = [(call.crack_mm - mm, call.at_least) for call, mm in found if call.crack_mm is not None]
+    errors = np.array([error for error, at_least in read if error > 0 or not at_least])
     covered = sum(_covers(call, mm) for call, mm in found)
     if not len(errors):
         return Sizing(0, len(found), covered, None, None, None)
