@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from edge.pages.thinning import extremes
 
 Values = Sequence[float | None] | NDArray[Any]
-Colour = int | Literal["muted", "ok", "warning", "alarm"]
+Colour = int | Literal["faint", "muted", "ok", "warning", "alarm"]
 
 _MOST_POINTS = 20_000
 _DIGITS = 5

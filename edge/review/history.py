@@ -64,6 +64,15 @@ class History:
         times = max(self.tracks.values(), key=len)["time"]
         return None if time is None or np.isnan(times[0]) else max(int(np.searchsorted(times, time, "right")), 1)
 
+    def beside(self, path: str, row: int) -> dict[str, int]:
+        """For each path, the id of its verdict that is nearest to this one on the axis, and then in the order."""
+        at, verdict_id, found = self.x(path)[row], self.tracks[path]["id"][row], {}
+        for other, track in self.tracks.items():
+            distance = np.abs(self.x(other) - at)
+            ids = track["id"][distance == distance.min()]
+            found[other] = int(ids[np.abs(ids - verdict_id).argmin()])
+        return found
+
     def _read(self, store: Store, path: str, first_id: int, last_id: int) -> Track:
         sql, pages = _PAGE.format(size="depth_mm" if self.vibration else "crack_mm"), [np.empty(0, _ROW)]
         while rows := store.query(sql, (self.specimen, path, first_id, last_id)):

@@ -64,10 +64,12 @@ def coverage_blocks(found: Findings) -> list[Block]:
 
 def logbook_blocks(found: Findings) -> list[Block]:
     """Alarms and optical readings have their own tables, so of theirs only what an operator did is listed."""
+    closing = f"specimen {found.specimen.name} was finished"
     entries = [
         entry
         for entry in found.logbook
-        if entry.who or (entry.alarm_id is None and entry.event != "optical") or entry.event == "escalated"
+        if (entry.who or (entry.alarm_id is None and entry.event != "optical") or entry.event == "escalated")
+        and not (entry.event == "reset" and entry.text.endswith(closing))
     ]
     shown, caption = shortened(entries, "Entries")
     rows = [(time_text(entry.time), entry.cycles, entry.who, entry.text) for entry in shown]

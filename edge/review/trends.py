@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from edge.pages.charts import Chart, Mark, Series
 from edge.pages.thinning import extremes
 from edge.review.history import AT_LEAST, BASELINE, CRACKED, FAULT, HEALTHY, History, Track
+from edge.review.waveform import stored_bundle
 from edge.store.records import Entry
 from edge.store.store import Store
 
@@ -56,6 +57,7 @@ def trends(store: Store, history: History, view: tuple[float, float] | None = No
             "Probability",
             [*probabilities, ticks],
             [mark._replace(label="") for mark in marks],
+            _threshold(store, history),
             x_range=view,
             y_range=(0, 1),
             height=170,
@@ -83,6 +85,12 @@ def sized_mm(rows: Track) -> NDArray[np.float32]:
     state = rows["state"]
     sound = (state == HEALTHY) | ((state == BASELINE) & (np.cumsum(state != FAULT) == 1))
     return np.where(sound, np.float32(0), np.where(state == CRACKED, rows["size_mm"], np.float32("nan")))
+
+
+def _threshold(store: Store, history: History) -> list[Mark]:
+    latest = store.verdicts.latest(history.specimen, next(iter(history.tracks), ""))
+    bundle = stored_bundle(store, latest.model) if latest else None
+    return [Mark(bundle.card.thresholds.crack, "called cracked above")] if bundle else []
 
 
 def _optical(history: History, path: str, entries: Sequence[Entry], colour: int) -> list[Series]:

@@ -15,12 +15,12 @@ from firmware_bridge.capture import Capture
 if TYPE_CHECKING:
     from edge.models.bundle import Bundle
 
-_WINDOWS_AFTER = 0.6
+_WINDOWS_BESIDE = 0.35
 _PERIODS_SHOWN = 12
 
 
 def waveform_chart(store: Store, verdict: Verdict, *, whole: bool = False, colour: int = 0) -> Chart | None:
-    """Up to a little past the window, or a ring-down's first swings, unless `whole`. None if no capture was kept.
+    """The window and a little around it, or a ring-down's first swings, unless `whole`. None if no capture was kept.
 
     Of several repeats, the first is shown.
     """
@@ -30,18 +30,17 @@ def waveform_chart(store: Store, verdict: Verdict, *, whole: bool = False, colou
     captures = [*reference[: verdict.baseline_id != verdict.id], own[0]]
     spans: list[Span] = []
     if verdict.method == "vibration":
-        unit, curves = "ms", [(_own_axis_s(capture) * 1e3, capture.volts) for capture in captures]
-        start = curves[-1][0][0]
-        end = start + _PERIODS_SHOWN * 1e3 / verdict.frequency_hz if verdict.frequency_hz else np.inf
+        unit, curves = "ms", [(_from_release_s(capture) * 1e3, capture.volts) for capture in captures]
+        start, end = (0.0, _PERIODS_SHOWN * 1e3 / verdict.frequency_hz) if verdict.frequency_hz else (-np.inf, np.inf)
     else:
         unit, (curves, spans) = "\N{MICRO SIGN}s", _placed(store, verdict, captures)
         start, end = -np.inf, np.inf
         for window in spans:
-            length = window.end - window.start
-            start, end = max(window.start - 2 * length, 0.0), window.end + _WINDOWS_AFTER * length
+            beside = _WINDOWS_BESIDE * (window.end - window.start)
+            start, end = window.start - beside, window.end + beside
     shown = [(time >= start) & (time <= end) | whole for time, _ in curves]
     series = [Series("", time[kept], volts[kept]) for (time, volts), kept in zip(curves, shown, strict=True)]
-    series[:-1] = [each._replace(label="baseline", colour="muted") for each in series[:-1]]
+    series[:-1] = [each._replace(label="baseline", colour="faint") for each in series[:-1]]
     series[-1] = series[-1]._replace(label="this inspection", colour=colour)
     title = "Waveform" if len(own) == 1 else f"First of {len(own)} repeats"
     return Chart(title, f"Time ({unit})", "Volts", series, spans=spans, height=190)
@@ -77,6 +76,16 @@ def _placed(
     state = PathState.from_bytes(baseline.state)
     compared = [compare(bundle, state, capture) for capture in captures]
     return [(each.time_us, each.volts) for each in compared], [Span(*compared[0].window_us, "window")]
+
+
+def _from_release_s(capture: Capture) -> np.ndarray:
+    from edge.vibration.ringdown import NoRingdown, measure_ringdown
+
+    try:
+        start_s = measure_ringdown(capture.volts, capture.sample_rate_hz).start_s
+    except NoRingdown:
+        start_s = 0.0
+    return np.arange(len(capture.volts)) / capture.sample_rate_hz - start_s
 
 
 def _own_axis_s(capture: Capture) -> np.ndarray:

@@ -2,8 +2,8 @@
 
 import math
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,7 @@ class Api:
 
     def __init__(self, folders: Mapping[str, Path]) -> None:
         self.folders = folders
-        self._history = lru_cache(_KEPT_HISTORIES)(lambda rig, specimen: (History(specimen), threading.Lock()))
+        self._kept = lru_cache(_KEPT_HISTORIES)(lambda rig, specimen: (History(specimen), threading.Lock()))
         # A status tries the rig's lock, and two at once would each take the other for a monitor.
         self._asking = threading.Lock()
 
@@ -69,13 +69,12 @@ class Api:
         view = _view()
         with self._open(rig) as store:
             specimen = _specimen(store) or next((each.name for each in reversed(store.specimens.all())), "")
-            history, reading = self._history(rig, specimen)
-            with reading:
-                size, probability = trends(store, history.update(store), view)
-                paths = [
-                    {"path": path, "inspections": len(track), "latest_id": int(track["id"][-1])}
-                    for path, track in history.tracks.items()
-                ]
+            history = self._history(store, specimen)
+            size, probability = trends(store, history, view)
+        paths = [
+            {"path": path, "inspections": len(track), "latest_id": int(track["id"][-1])}
+            for path, track in history.tracks.items()
+        ]
         charts = {"size": size.as_json(), "probability": probability.as_json()}
         return {"specimen": specimen or None, "axis": history.axis, "paths": paths, **charts}
 
@@ -89,17 +88,20 @@ class Api:
         with self._open(rig) as store:
             if (verdict := store.verdicts.get(number)) is None:
                 raise NotFound(f"rig {rig} has no verdict {number}.")
-            beside = "SELECT {}(id) FROM verdicts WHERE specimen = ? AND path = ? AND id {} ?"
-            place = (verdict.specimen, verdict.path, number)
-            colour = store.verdicts.paths(verdict.specimen).index(verdict.path)
+            history = self._history(store, verdict.specimen)
+            colour = list(history.tracks).index(verdict.path)
             chart = waveform_chart(store, verdict, whole=bool(_whole("whole", 0, 1, 0)), colour=colour)
-            return {
-                "verdict": verdict.as_json(),
-                "size": size_text(verdict.as_json()),
-                "previous_id": store.database.value(beside.format("max", "<"), place),
-                "next_id": store.database.value(beside.format("min", ">"), place),
-                "waveform": chart and chart.as_json(),
-            }
+        ids = history.tracks[verdict.path]["id"]
+        row = int(ids.searchsorted(number))
+        return {
+            "verdict": verdict.as_json(),
+            "size": size_text(verdict.as_json()),
+            "number": row + 1,
+            "previous_id": int(ids[row - 1]) if row else None,
+            "next_id": int(ids[row + 1]) if row + 1 < len(ids) else None,
+            "beside": history.beside(verdict.path, row),
+            "waveform": chart and chart.as_json(),
+        }
 
     def alarms(self, rig: str) -> Answer:
         with self._open(rig) as store:
@@ -143,10 +145,14 @@ class Api:
             raise NotFound(f"there is no rig {rig}. Give one of: {', '.join(self.folders)}.")
         return self.folders[rig]
 
-    @contextmanager
-    def _open(self, rig: str) -> Iterator[Store]:
-        with open_store(self.folder(rig), rig) as store:
-            yield store
+    def _open(self, rig: str) -> Store:
+        return open_store(self.folder(rig), rig)
+
+    def _history(self, store: Store, specimen: str) -> History:
+        """A copy, which another request's update leaves as it is."""
+        history, reading = self._kept(store.rig, specimen)
+        with reading:
+            return copy(history.update(store))
 
 
 def _request_json(answered: Request) -> Answer:

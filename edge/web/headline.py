@@ -51,7 +51,8 @@ def _words(status: Status, replayed: bool) -> tuple[str, str]:
         return "The rig has not stopped", active["stop"].message
     for kind, headline in (("stop", "Stop requested"), ("fracture", "Rig stopped or specimen fractured")):
         if kind in active:
-            return headline, active[kind].message if status.running else problem
+            cause = active[kind].message.removeprefix(f"{headline}: ")
+            return headline, cause if status.running else problem
     if cracked:
         # The alarm's own message has the size at which it was raised, which the path's tile has left behind.
         others = [text for text in status.problems if "crack" not in active or text != active["crack"].message]

@@ -33,7 +33,7 @@ class Actions {
     for (const request of this.waiting.splice(0)) {
       ask(rigAddress(request.rig, `requests/${request.id}`)).then(
         (now) => (now.status === "waiting" ? this.waiting.push(request) : this.tell(now.answer, now.status)),
-        (error) => error.status === 404 || this.waiting.push(request));
+        (error) => error.refused || this.waiting.push(request));
     }
   }
 
@@ -46,7 +46,9 @@ class Actions {
     const alarm = this.rig.alarms.find((each) => each.id === fields.alarm_id);
     form.querySelector(".subject").textContent = alarm?.message ?? `Rig ${this.rig.rig}${action === "start" ? "" : `, specimen ${specimen}`}`;
     form.querySelector(".refusal").textContent = "";
-    form.querySelector("[data-paths]")?.replaceChildren(
+    form.querySelector("fieldset")?.replaceChildren(...paths.map((path) =>
+      element("label", { className: "tick" }, element("input", { type: "checkbox", name: "paths", value: path, checked: paths.length === 1 }), " ", path)));
+    form.elements.path?.replaceChildren(
       ...(paths.length === 1 ? [] : [element("option", { value: "" }, "Choose one")]), ...paths.map((path) => element("option", { value: path }, path)));
     form.elements.who.value = localStorage.getItem("who") ?? "";
     dialog.showModal();
@@ -56,18 +58,20 @@ class Actions {
     const { rig, specimen, fields: given } = form.aim, fields = { ...given }, button = form.querySelector(".primary");
     for (const input of form.elements) {
       if (!input.name || input.value === "" || (input.type === "checkbox" && !input.checked)) continue;
-      fields[input.name] = input.type === "number" ? input.valueAsNumber : input.name === "paths" ? [input.value] : input.value;
+      if (input.name === "paths") (fields.paths ??= []).push(input.value);
+      else fields[input.name] = input.type === "number" ? input.valueAsNumber : input.value;
     }
     localStorage.setItem("who", fields.who ?? "");
     button.disabled = true;
     try {
+      if (fields.action === "baseline" && !fields.paths) throw refusal("Tick the paths that need it.");
       if (["finish", "baseline"].includes(fields.action) && specimen !== this.rig.specimen) {
-        throw Object.assign(new Error(`Specimen ${specimen} is no longer on the rig.`), { status: 409 });
+        throw refusal(`Specimen ${specimen} is no longer on the rig.`);
       }
       await this.send(rig, fields);
       form.parentElement.close();
     } catch (error) {
-      form.querySelector(".refusal").textContent = error.status ? error.message : NO_ANSWER;
+      form.querySelector(".refusal").textContent = error.refused ? error.message : NO_ANSWER;
     }
     button.disabled = false;
   }
@@ -75,7 +79,7 @@ class Actions {
   async press(button, fields) {
     button.disabled = true;
     await this.send(this.rig.rig, { ...fields, who: localStorage.getItem("who") })
-      .catch((error) => this.tell(error.status ? error.message : NO_ANSWER, "refused"));
+      .catch((error) => this.tell(error.refused ? error.message : NO_ANSWER, "refused"));
     button.disabled = false;
   }
 

@@ -15,13 +15,13 @@ async function poll() {
     const at = Date.now(), status = await ask("api/v1/status", { patienceMs: LOST_MS });
     // Another monitor may have taken the port. Its green is not this rig's.
     const missing = contact.status?.rigs.find((known) => !status.rigs.some((rig) => rig.rig === known.rig));
-    if (missing) throw Object.assign(new Error(`rig ${missing.rig} is no longer served here; reload to see what is`), { status: 404 });
+    if (missing) throw refusal(`rig ${missing.rig} is no longer served here. Reload to see what is.`);
     [contact, trouble] = [{ at, status }, ""];
   } catch (error) {
-    trouble = error.status ? ` ${capitalised(error.message)}` : "";
+    trouble = error.refused ? ` ${capitalised(error.message)}` : "";
   }
   polling = false;
-  show(!trouble);
+  show(true);
 }
 
 function show(follow) {

@@ -14,11 +14,15 @@ class HistoryView {
     byId("previous").onclick = () => this.pick(this.inspection.previous_id);
     byId("next").onclick = () => this.pick(this.inspection.next_id);
     byId("latest").onclick = () => this.pick(null);
+    byId("path").onchange = ({ target }) => {
+      this.path = target.value;
+      this.pick(this.picked && this.inspection.beside[target.value]);
+    };
     byId("whole").onchange = () => this.pick(this.picked);
   }
 
   follow(rig) {
-    if (rig.rig !== this.status?.rig) Object.assign(this, { specimen: null, range: null, picked: null, loaded: null });
+    if (rig.rig !== this.status?.rig) Object.assign(this, { specimen: null, range: null, picked: null, path: null, loaded: null });
     else if (rig.specimen !== this.status.specimen && !this.specimen) Object.assign(this, { range: null, picked: null });
     this.status = rig;
     this.refresh();
@@ -73,7 +77,7 @@ class HistoryView {
     this.pick(this.picked);
   }
 
-  // The latest inspection of the path that is worst off, or that has the largest crack in view.
+  // The latest inspection of the chosen path, or else of the one that is worst off or has the largest crack in view.
   latestId() {
     const { paths, size, specimen } = this.history;
     const rank = ({ path }) => {
@@ -81,7 +85,7 @@ class HistoryView {
       const sizes = size.series.find((series) => series.label === path)?.y ?? [];
       return 1e6 * ["warning", "alarm"].indexOf(level) + sizes.reduce((most, each) => Math.max(most, each), 0);
     };
-    return [...paths].sort((one, other) => rank(other) - rank(one))[0]?.latest_id;
+    return (paths.find(({ path }) => path === this.path) ?? [...paths].sort((one, other) => rank(other) - rank(one))[0])?.latest_id;
   }
 
   async pick(picked, reveal = false) {
@@ -101,22 +105,24 @@ class HistoryView {
   }
 
   showInspection(inspection, failure) {
-    const { verdict, size, waveform, previous_id: previous, next_id: next } = (this.inspection = inspection || {});
+    const { verdict, size, waveform, beside = {}, previous_id: previous, next_id: next } = (this.inspection = inspection || {});
     byId("previous").disabled = !previous;
     byId("next").disabled = !next;
     byId("latest").disabled = !this.picked;
     byId("call").hidden = !verdict;
     byId("waveform").hidden = !waveform;
-    const place = verdict?.cycles == null ? "" : ` at ${countText(verdict.cycles, verdict.cycles_estimated)} cycles`;
-    say("inspected", verdict ? verdict.path + place : "No inspection");
+    fill(byId("path"), Object.keys(beside), (path) => element("option", { value: path }, path));
+    Object.assign(byId("path"), { value: verdict?.path, hidden: !verdict });
+    const place = verdict?.cycles == null ? `Inspection ${inspection?.number}` : `${countText(verdict.cycles, verdict.cycles_estimated)} cycles`;
+    say("inspected", verdict ? place : "No inspection");
     say("reason", verdict ? capitalised([size, verdict.reason].filter(Boolean).join(": ")) : failure);
     const known = (value, text) => value != null && text(value);
     say("circumstances", !verdict ? "" : [
       known(verdict.time, timeText),
       known(verdict.probability, (value) => `probability ${value.toFixed(2)}`),
       known(verdict.frequency_hz, (value) => `${value.toFixed(2)} Hz`),
-      known(verdict.load_kn, (value) => `${value.toFixed(1)} kN`),
-      known(verdict.temperature_c, (value) => `${value.toFixed(1)} °C`),
+      known(verdict.load_kn, (value) => `${fixed(value, 1)} kN`),
+      known(verdict.temperature_c, (value) => `${fixed(value, 1)} °C`),
       !waveform && "no capture was kept",
     ].filter(Boolean).join(" · "));
     if (verdict) Object.assign(byId("call"), { textContent: CALLS[verdict.state][0], className: `badge ${CALLS[verdict.state][1]}` });

@@ -4,10 +4,13 @@
 const byId = (id) => document.getElementById(id);
 const countText = (cycles, estimated) => (cycles == null ? "not known" : `${estimated ? "~" : ""}${cycles.toLocaleString("en")}`);
 const timeText = (iso) => new Date(iso).toLocaleString([], { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const fixed = (value, decimals) => (Number(value.toFixed(decimals)) + 0).toFixed(decimals); // never "-0.0"
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const rigAddress = (rig, rest) => `api/v1/rigs/${encodeURIComponent(rig)}/${rest}`;
 
-// Rejects with the server's own words. An error with no `status` means that no answer came.
+const refusal = (text) => Object.assign(new Error(text), { refused: true });
+
+// Rejects with a refusal in the server's own words, or with another error if no answer came.
 async function ask(address, { query = {}, body, patienceMs = 30000 } = {}) {
   // The page's own address may hold a password, which fetch refuses.
   const url = new URL(address, location.origin + location.pathname);
@@ -15,7 +18,7 @@ async function ask(address, { query = {}, body, patienceMs = 30000 } = {}) {
   const sending = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(patienceMs), ...sending });
   const answer = await response.json().catch((error) => (response.ok ? Promise.reject(error) : {}));
-  if (!response.ok) throw Object.assign(new Error(answer.error ?? response.statusText), { status: response.status });
+  if (!response.ok) throw refusal(answer.error ?? response.statusText);
   return answer;
 }
 

@@ -7,7 +7,7 @@ const ALARM_STATES = { unacknowledged: "not yet seen", acknowledged: "acknowledg
 function showBanner(level, headline, detail) {
   byId("banner").className = level;
   say("headline", headline);
-  say("detail", detail);
+  say("detail", detail.replace(/^the /, "The "));
   document.title = `${headline} | crackwatch`;
 }
 
@@ -46,7 +46,7 @@ function readings(rig) {
   const cycles = ["Cycles", countText(rig.cycles ?? rig.paths[0]?.verdict?.cycles, rig.cycles_estimated)];
   const age = ["Last good inspection", rig.last_good_age == null ? "none" : `${rig.last_good_age} ago`];
   if (!rig.running) return [...(rig.purpose === "run" ? [age] : []), cycles, ["Monitor", "not running"]];
-  const load = rig.load_kn == null ? "not known" : `${rig.load_kn.toFixed(1)} kN`;
+  const load = rig.load_kn == null ? "not known" : `${fixed(rig.load_kn, 1)} kN`;
   return [age, cycles, ["Load", load], ["Stop", stop], ["Waiting for", rig.waiting_for]];
 }
 
@@ -61,9 +61,10 @@ function alarmRow(alarm) {
 
 // Nothing that claims to be current stays on the page.
 function showLost(detail, last) {
-  showBanner("lost", "No contact with the monitor", detail);
+  const alarming = last?.level === "alarm" ? ` Last known: ${last.headline}.` : "";
+  showBanner("lost", "No contact with the monitor", detail + alarming);
   const unknown = (name) => element("div", { className: "tile idle" }, element("span", { className: "name" }, name), element("b", {}, "Not known"));
   fill(byId("paths"), last?.paths.map((path) => path.path) ?? [], unknown);
   byId("rigs").hidden = true;
-  fill(byId("readings"), []);
+  fill(byId("readings"), [], String);
 }

@@ -1,0 +1,159 @@
+"""How fast the dashboard opens, its API answers and the report is written, as a simulated test grows longer.
+
+The opening time needs Chromium on PATH. 100,000 inspections of two paths, with their captures, take 1.8 GB of disk.
+"""
+
+import argparse
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+from edge.demo.play import RIG, Demo, demo_store
+from edge.review.report import write_report
+from edge.store.database import marks
+from edge.store.records import Entry, Specimen, Verdict
+from edge.store.store import open_store
+
+SPECIMEN = "long"
+_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+_CAPTURE = "sample_rate_hz, start_s, full_scale_v, volts_step, drive_step, volts, drive"
+_DRAWN = """new Promise(function look(done) {
+  if (document.querySelectorAll("canvas").length === 3) done(performance.now());
+  else requestAnimationFrame(() => look(done));
+})"""
+
+
+def make_store(folder: Path, inspections: int) -> int:
+    """Stretch a demo's test to this length, with one stray crack call. Returns that call's id."""
+    with demo_store(folder) as store:
+        Demo(store, lambda _: None, holds=100).play()
+        played = list(store.verdicts.all())
+        holds, next_id = list(zip(played[::2], played[1::2], strict=True))[1:], len(played) + 1
+        with store.transaction():
+            store.specimens.save(Specimen(SPECIMEN, outcome="fractured"))
+            for number in range(inspections):
+                for source in holds[number * len(holds) // inspections]:
+                    verdict = source._replace(specimen=SPECIMEN, cycles=number * 500, time=number * 62.5, id=next_id)
+                    if number == inspections // 5 and source.path == played[0].path:
+                        verdict, spike_id = verdict._replace(state="cracked", probability=1.0, crack_mm=3.0), next_id
+                    store.database.execute(f"INSERT INTO verdicts VALUES ({marks(verdict)})", verdict)
+                    copy = f"INSERT INTO captures SELECT NULL, ?, {_CAPTURE} FROM captures WHERE verdict_id = ?"
+                    store.database.execute(copy, (next_id, source.id))
+                    next_id += 1
+    return spike_id
+
+
+@contextmanager
+def new_server(folder: Path) -> Iterator[str]:
+    program = [sys.executable, "-c", "from edge.cli.main import main; main()"]
+    command = [*program, "dashboard", "--store", str(folder), "--port", "0", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            yield json.loads(server.stdout.readline())["url"]
+        finally:
+            server.terminate()
+
+
+def fetch(url: str) -> bytes:
+    with urlopen(url) as answer:
+        return answer.read()
+
+
+def times_ms(work: Callable[[], object], repeats: int) -> list[float]:
+    found = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        found.append((time.perf_counter() - start) * 1e3)
+    return found
+
+
+def opening(folder: Path, repeats: int) -> dict[str, list[float]]:
+    """From navigation until the charts and a waveform are drawn, in a browser with an empty cache."""
+    from playwright.sync_api import sync_playwright
+
+    found: dict[str, list[float]] = {"page, first visit to a new server": [], "page, later visit": []}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
+        for _ in range(repeats):
+            with new_server(folder) as url:
+                for times in found.values():
+                    page = browser.new_page(viewport={"width": 1920, "height": 1080})
+                    page.goto(url, wait_until="commit")
+                    times.append(page.evaluate(_DRAWN))
+                    page.close()
+    return found
+
+
+def commits(folder: Path, url: str) -> dict[str, list[float]]:
+    """The monitor's durable write, alone and while 50 browsers have asked for the history and read nothing."""
+    address, found = urlsplit(url), {}
+    with open_store(folder, RIG) as store, ExitStack() as stalled:
+
+        def commit() -> None:
+            store.logbook.add(Entry("note", ""))
+
+        found["commit, no browser"] = times_ms(commit, 100)
+        for _ in range(50):
+            browser = stalled.enter_context(socket.create_connection((address.hostname, address.port)))
+            browser.sendall(f"GET /api/v1/rigs/{RIG}/history HTTP/1.1\r\nHost: {address.netloc}\r\n\r\n".encode())
+        found["commit, 50 stalled browsers"] = times_ms(commit, 100)
+    return found
+
+
+def plainly(folder: Path) -> str:
+    """The peer: every verdict read and sent, for the browser to plot."""
+    with open_store(folder, RIG) as store:
+        rows = store.query("SELECT * FROM verdicts WHERE specimen = ?", [SPECIMEN])
+    return json.dumps([dict(zip(Verdict._fields, row, strict=True)) for row in rows])
+
+
+def measure(folder: Path, inspections: int, repeats: int) -> None:
+    spike_id = make_store(folder, inspections)
+    found = opening(folder, repeats) if shutil.which("chromium") else {}
+    with new_server(folder) as url:
+        rig = f"{url}api/v1/rigs/{RIG}"
+        history = fetch(f"{rig}/history")
+        for name, address in {
+            "API status": f"{url}api/v1/status",
+            "API history": f"{rig}/history",
+            "API history, zoomed": f"{rig}/history?from=0&to=100000",
+            "API verdict with waveform": f"{rig}/verdicts/{spike_id}",
+            "API 1,000 verdicts": f"{rig}/verdicts?specimen={SPECIMEN}&limit=1000",
+        }.items():
+            found[name] = times_ms(lambda address=address: fetch(address), 3 * repeats)
+        found |= commits(folder, url)
+    found["peer: every verdict as JSON"] = times_ms(lambda: plainly(folder), min(repeats, 3))
+    found["report"] = times_ms(lambda: write_report(folder, folder / "report.html", specimen=SPECIMEN), repeats)
+
+    shown = all(spike_id in json.loads(history)[chart]["series"][0]["ids"] for chart in ("size", "probability"))
+    print(f"\n{inspections:,} inspections of 2 paths: the stray call is {'shown' if shown else 'HIDDEN'}")
+    print(f"history {len(history) / 1e3:.0f} kB, report {(folder / 'report.html').stat().st_size / 1e3:.0f} kB")
+    print(f"{'ms':<36}{'best':>9}{'median':>9}{'worst':>9}")
+    for name, times in found.items():
+        target = "  target 1000" * name.startswith("page")
+        print(f"{name:<36}{min(times):9.1f}{median(times):9.1f}{max(times):9.1f}{target}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--inspections", type=int, nargs="+", default=[1_000, 10_000, 100_000])
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    for inspections in options.inspections:
+        with TemporaryDirectory() as folder:
+            measure(Path(folder), inspections, options.repeats)
+
+
+if __name__ == "__main__":
+    main()
