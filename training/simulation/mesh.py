@@ -16,6 +16,7 @@ from training.simulation.specimen import Hole, Specimen
 
 Points = NDArray[np.float64]
 _GRADING = 1.0  # growth of element size with distance from a crack or hole
+_REPAIRS = 12  # rounds of halving the segments that the triangles miss or fold over
 _RIM = 0.5  # elements are smaller round a hole, where waves creep
 
 
@@ -55,22 +56,38 @@ def triangulate(specimen: Specimen, lines: tuple[CrackLine, ...], size_mm: float
     pitch = extent / np.ceil(extent / [size_mm, size_mm * np.sqrt(0.75)])
     chains = [line.at(specimen.holes[0], _stations(line, size_mm, density)) for line in lines]
     chains += [_rim(specimen, hole, chains[: len(lines)], size_mm, density) for hole in specimen.holes]
+    for _ in range(_REPAIRS):
+        straight = _delaunay(specimen, chains, _lattice(specimen, extent, pitch, chains))
+        curved = _curved(straight, specimen.holes)
+        sound = KDTree(straight.p.T[straight.facets[:, _untangled(curved)]].mean(axis=0))
+        faulty = [np.flatnonzero(sound.query((chain[1:] + chain[:-1]) / 2)[0] > 1e-6) for chain in chains]
+        if not any(map(len, faulty)):
+            return Triangles(straight, curved, pitch)
+        chains = list(map(_halved, chains, faulty, [*[None] * len(lines), *specimen.holes]))
+    raise InputError(f"{specimen.name}: a crack runs too close to a hole or an edge to mesh. Shorten or turn it.")
+
+
+def _delaunay(specimen: Specimen, chains: list[Points], lattice: Points) -> MeshTri1:
     fixed = np.vstack(chains)
     fixed = fixed[np.sort(np.unique(fixed.round(6) + 0.0, axis=0, return_index=True)[1])]
-    points = np.vstack([fixed, _lattice(specimen, extent, pitch, chains)])
-
+    points = np.vstack([fixed, lattice])
     corners = Delaunay(points).simplices
     (ax, ay), (bx, by) = (points[corners[:, 1:]] - points[corners[:, :1]]).transpose(1, 2, 0)
     solid = np.abs(ax * by - ay * bx) > 1e-8
     for hole in specimen.holes:
         solid &= ~_on_rim(points, hole)[corners].all(axis=1)
-    corners = np.unique(np.sort(corners[solid]), axis=0)
-    straight = MeshTri1(points.T.copy(), corners.T.copy())
+    return MeshTri1(points.T.copy(), np.unique(np.sort(corners[solid]), axis=0).T.copy())
 
-    edges = KDTree(points[straight.facets].mean(axis=0))
-    if edges.query(np.vstack([(chain[1:] + chain[:-1]) / 2 for chain in chains]))[0].max() > 1e-6:
-        raise InputError(f"{specimen.name}: a crack runs too close to a hole or edge to mesh; shorten or turn it")
-    return Triangles(straight, _curved(straight, specimen.holes), pitch)
+
+def _untangled(curved: MeshTri2) -> NDArray[np.bool_]:
+    """For each edge, whether its first element is far from being folded over by a hole's curve."""
+    jacobians = curved.mapping().detDF(np.array([[0, 1, 0, 0.5, 0.5, 0], [0, 0, 1, 0, 0.5, 0.5]]))
+    return ((jacobians / jacobians.mean(axis=1, keepdims=True)).min(axis=1) > 0.2)[curved.f2t[0]]
+
+
+def _halved(chain: Points, segments: NDArray[np.intp], hole: Hole | None) -> Points:
+    middles = (chain[segments] + chain[segments + 1]) / 2
+    return np.insert(chain, segments + 1, _onto_rim(middles, hole) if hole else middles, axis=0)
 
 
 def _stations(line: CrackLine, size_mm: float, density: float) -> Points:
@@ -136,11 +153,15 @@ def _on_rim(points: Points, hole: Hole) -> NDArray[np.bool_]:
     return np.abs(np.hypot(*(points - hole.centre_mm).T) - hole.diameter_mm / 2) < 1e-6
 
 
+def _onto_rim(points: Points, hole: Hole) -> Points:
+    outward = points - hole.centre_mm
+    return hole.centre_mm + outward * hole.diameter_mm / 2 / np.hypot(*outward.T)[:, None]
+
+
 def _curved(straight: MeshTri1, holes: tuple[Hole, ...]) -> MeshTri2:
     mesh = MeshTri2.from_mesh(straight)
     places = mesh.doflocs.T.copy()
     for hole in holes:
         middles = straight.nvertices + np.flatnonzero(_on_rim(straight.p.T, hole)[straight.facets].all(axis=0))
-        outward = places[middles] - hole.centre_mm
-        places[middles] = hole.centre_mm + outward * hole.diameter_mm / 2 / np.hypot(*outward.T)[:, None]
+        places[middles] = _onto_rim(places[middles], hole)
     return MeshTri2(places.T.copy(), mesh.t)
