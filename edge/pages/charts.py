@@ -79,7 +79,7 @@ def _series_json(series: Series, place: int) -> dict[str, Any]:
     kept = np.flatnonzero(np.isfinite(x))
     if len(kept) > _MOST_POINTS and series.style in ("line", "dashed"):
         kept = kept[extremes(x[kept], [y[kept]], _MOST_POINTS // 4)]
-    fields = {
+    fields: dict[str, Any] = {
         "label": series.label,
         "style": series.style,
         "colour": place if series.colour is None else series.colour,

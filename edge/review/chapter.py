@@ -47,7 +47,9 @@ def _summary(found: Findings) -> str:
         count = f", at {specimen.cycles:,} cycles" if specimen.cycles else ""
         sentences.append(f"Started {time_text(specimen.started_at)}{end} UTC{count}.")
     if path := found.earliest("first_detected"):
-        sentences.append(f"A crack was first detected on {path}, at {_at(found, path, found.paths[path][1])}.")
+        sentences.append(
+            f"A crack was first detected on {path}, at {_at(found, path, found.paths[path].first_detected)}."
+        )
     elif any(each.last_healthy is not None for each in found.paths.values()):
         sentences.append("No crack was detected.")
     for path, each in found.paths.items():
@@ -55,9 +57,9 @@ def _summary(found: Findings) -> str:
             sentences.append(f"{path} was never judged, so a crack there would have gone unseen.")
         elif each.last_judged is not None and each.last_judged < len(found.history.tracks[path]) - 1:
             sentences.append(f"{path} could not be judged after {_at(found, path, each.last_judged)}.")
-        if count := len(each.dismissed):
-            calls = "crack call that did not last," if count == 1 else "crack calls that did not last, the first"
-            sentences.append(f"{path} had {count:,} {calls} at {_at(found, path, each.dismissed[0])}.")
+        if strays := len(each.dismissed):
+            calls = "crack call that did not last," if strays == 1 else "crack calls that did not last, the first"
+            sentences.append(f"{path} had {strays:,} {calls} at {_at(found, path, each.dismissed[0])}.")
     return " ".join(sentences)
 
 

@@ -34,7 +34,7 @@ def gaps(track: Track, end_cycles: int | None = None) -> list[Gap]:
         cycles[-1] = np.fmax(cycles[-1], end_cycles)
     found = (np.diff(judged) > 1) | _long(np.diff(cycles), _LONG_IN_CYCLES) | _long(np.diff(times), _LONG_IN_TIME)
     return [
-        Gap(*cycles[at : at + 2].tolist(), *times[at : at + 2].tolist(), faults=range(judged[at] + 1, judged[at + 1]))
+        Gap._make([*cycles[at : at + 2].tolist(), *times[at : at + 2].tolist(), range(judged[at] + 1, judged[at + 1])])
         for at in np.flatnonzero(found)
     ]
 

@@ -50,10 +50,13 @@ class Findings:
             "first_detected": cracked,
             "confirmed": self.earliest("confirmed"),
         }
-        return {
+        life = {
             name.replace("_", " ").capitalize(): path and self.moment(path, getattr(self.paths[path], name))
             for name, path in paths.items()
-        } | {"Failed": self._failed()}
+        }
+        if not any(paths.values()):
+            life["Last healthy"] = "never judged"
+        return life | {"Failed": self._failed()}
 
     def outcome(self) -> Badge | str:
         if self.store.purpose == "replay":

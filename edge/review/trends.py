@@ -15,7 +15,7 @@ from edge.store.store import Store
 
 _COLUMNS = 400
 _MOST_MARKS = 60
-_ALARM_LABELS = {"crack": "crack alarm", "stop": "stop requested", "fracture": "load lost"}
+_ALARM_LABELS = {"stop": "stop requested", "fracture": "load lost"}
 
 
 class Trends(NamedTuple):
@@ -90,7 +90,7 @@ def sized_mm(rows: Track) -> NDArray[np.float32]:
 def _threshold(store: Store, history: History) -> list[Mark]:
     latest = store.verdicts.latest(history.specimen, next(iter(history.tracks), ""))
     bundle = stored_bundle(store, latest.model) if latest else None
-    return [Mark(bundle.card.thresholds.crack, "called cracked above")] if bundle else []
+    return [Mark(bundle.card.thresholds.crack, "threshold for a crack call")] if bundle else []
 
 
 def _optical(history: History, path: str, entries: Sequence[Entry], colour: int) -> list[Series]:
@@ -105,7 +105,11 @@ def _optical(history: History, path: str, entries: Sequence[Entry], colour: int)
 def _alarm_marks(store: Store, history: History) -> list[Mark]:
     alarms = sorted(store.alarms.all(history.specimen), key=lambda alarm: not alarm.latched)[:_MOST_MARKS]
     return [
-        Mark(at, _ALARM_LABELS.get(alarm.kind, alarm.kind.replace("_", " ")), "alarm" if alarm.latched else "warning")
+        Mark(
+            at,
+            _ALARM_LABELS.get(alarm.kind, f"{alarm.kind.replace('_', ' ')} alarm"),
+            "alarm" if alarm.latched else "warning",
+        )
         for alarm in alarms
         if (at := history.place(alarm.cycles, alarm.raised_at)) is not None
     ]

@@ -5,9 +5,11 @@ from typing import Any
 from edge.alarms.equipment import duration
 from edge.cli.output import size_text
 from edge.monitor.status import Level, Status, rig_status
+from edge.store.records import Alarm
 from edge.store.store import Store
 
 LEVELS: tuple[Level, ...] = ("ok", "idle", "warning", "alarm")
+_RECORDED = {"level": "idle", "headline": "Recorded tests", "detail": "These were replayed. No rig is being watched."}
 
 
 def rig_summary(store: Store) -> dict[str, Any]:
@@ -16,16 +18,12 @@ def rig_summary(store: Store) -> dict[str, Any]:
     fields, age_s = status.as_json(), status.last_good_age_s
     for path in fields["paths"]:
         path["size"] = size_text(path["verdict"]) if path["verdict"] else ""
-    if not status.running:  # a recording's healthy paths say nothing about now
-        for part in (fields, *fields["paths"]):
-            part["level"] = "idle" if part["level"] == "ok" else part["level"]
-    headline, detail = _words(status, store.purpose == "replay")
+    fields["headline"], fields["detail"] = _alarming(status) or _calm(status)
+    fields |= _RECORDED if store.purpose == "replay" else {}
     return fields | {
-        "headline": headline,
-        "detail": detail,
         "purpose": store.purpose,
         "last_good_age": None if age_s is None else duration(age_s),
-        "revision": f"{store.verdicts.last_id()}.{store.query('SELECT max(id) FROM logbook')[0][0] or 0}",
+        "revision": f"{store.verdicts.last_id()}.{store.database.value('SELECT max(id) FROM logbook') or 0}",
     }
 
 
@@ -35,39 +33,32 @@ def unreadable(rig: str, error: Exception) -> dict[str, Any]:
     return nothing | unknown | {"headline": "The store cannot be read", "detail": str(error)}
 
 
-def _words(status: Status, replayed: bool) -> tuple[str, str]:
-    active = {alarm.kind: alarm for alarm in status.alarms if alarm.active}
-    cracked, suspected = (
-        ", ".join(path.path for path in status.paths if path.condition == condition)
-        for condition in ("cracked", "crack suspected")
-    )
-    specimen, problem = status.specimen, next(iter(status.problems), "")
-    if replayed:
-        return (
-            f"Recorded test{f': crack on {cracked}' * bool(cracked)}",
-            "These are replayed recordings. No rig is watched.",
-        )
-    if "stop" in active and active["stop"].escalated:
-        return "The rig has not stopped", active["stop"].message
+def _alarming(status: Status) -> tuple[str, str] | None:
+    """Under an alarm's headline, the news that nothing is watching any more comes before the alarm's own details."""
+    latched: dict[str, Alarm] = {alarm.kind: alarm for alarm in status.alarms if alarm.active and alarm.latched}
+    messages = {alarm.message for alarm in status.alarms if alarm.latched}
+    trouble = next((text for text in status.problems if text not in messages), "")
+    if "stop" in latched and latched["stop"].escalated:
+        return "The rig has not stopped", latched["stop"].message
     for kind, headline in (("stop", "Stop requested"), ("fracture", "Rig stopped or specimen fractured")):
-        if kind in active:
-            cause = active[kind].message.removeprefix(f"{headline}: ")
-            return headline, cause if status.running else problem
-    if cracked:
-        # The alarm's own message has the size at which it was raised, which the path's tile has left behind.
-        others = [text for text in status.problems if "crack" not in active or text != active["crack"].message]
-        sizes = [size_text(path.verdict.as_json()) for path in status.paths if path.verdict and path.level == "alarm"]
-        now = f"Now {', '.join(filter(None, sizes))}" if any(sizes) else "Its size is not known now"
-        return f"Crack on {cracked}", next((text for text in others if not text.startswith("Crack on ")), now)
-    if status.level == "warning":
-        if not status.running:
-            return "Not monitored", problem
-        if suspected:
-            return f"Crack suspected on {suspected}", problem or "More inspections will confirm or dismiss it"
-        return "Needs attention", problem
+        if kind in latched:
+            return headline, latched[kind].message.removeprefix(f"{headline}: ") if status.running else trouble
+    if cracked := [path for path in status.paths if path.condition == "cracked"]:
+        sizes = " and ".join(filter(None, (size_text(path.verdict.as_json()) for path in cracked if path.verdict)))
+        now = f"Now {sizes}" if sizes else "Its size is not known now"
+        return f"Crack on {', '.join(path.path for path in cracked)}", trouble or now
+    if status.level in ("ok", "idle"):
+        return None
+    if suspected := [path.path for path in status.paths if path.condition == "crack suspected" and status.running]:
+        return f"Crack suspected on {', '.join(suspected)}", trouble or "More inspections will confirm or dismiss it"
+    return "Needs attention" if status.running else "Not monitored", next(iter(status.problems), "")
+
+
+def _calm(status: Status) -> tuple[str, str]:
+    specimen = status.specimen
     if specimen is None or specimen.outcome:
         last = f"Specimen {specimen.name} is finished: {specimen.outcome}" if specimen else "None has been started yet"
-        return "No test is running", last if status.running else f"{last}. {problem}"
+        return "No test is running", ". ".join([last, *status.problems[:1]])
     if specimen.paused_until:
         return "Paused", "Silence raises no alarm until the pause is over"
     if status.level == "ok":

@@ -26,7 +26,8 @@ def serving(
     rigs: Sequence[tuple[Path, str]], settings: DashboardSettings, *, first_port: int = RUN_PORT
 ) -> Iterator[str]:
     """Serve these rigs, each given by its store's folder and its name, and yield the page's URL."""
-    from waitress import create_server, wasyncore
+    from waitress import wasyncore
+    from waitress.server import create_server
 
     from edge.web.app import LARGEST_REQUEST, create_app
     from edge.web.guard import Guard
@@ -45,15 +46,22 @@ def serving(
             max_request_body_size=LARGEST_REQUEST,
             ident="crackwatch",
         )
-        thread = threading.Thread(target=server.run, name="dashboard", daemon=True)
+        ended = threading.Event()
+
+        def answer() -> None:  # waitress's own loop ends only with the process
+            while not ended.is_set():
+                wasyncore.loop(1.0, map=channels, count=1)
+
+        thread = threading.Thread(target=answer, name="dashboard", daemon=True)
         thread.start()
         try:
             yield _url(settings.host, listener.getsockname()[1])
         finally:
+            ended.set()
+            server.pull_trigger()
+            thread.join(2)
             server.task_dispatcher.shutdown(timeout=1)
-            # Only the server's own thread may close its sockets.
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-            thread.join(1)
+            wasyncore.close_all(channels)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 
 const PALETTE_SIZE = 8;
 const REACH_PX = 40;
+const FEW_POINTS = 40;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -112,10 +113,11 @@ class ChartView {
     this.plot.over.append(this.pointer, this.ring);
   }
 
-  seriesOptions({ style, colour, y }) {
+  seriesOptions({ style, colour, y, ids }) {
     const stroke = this.colour(colour), joined = style === "line" || style === "dashed", scale = this.em / 12;
-    // A point between two gaps has no line, and must not vanish.
-    const shown = [...y.keys()].filter((at) => y[at] != null && (!joined || (y[at - 1] == null && y[at + 1] == null)));
+    // A few inspections are shown as such. A point between two gaps has no line, and must not vanish.
+    const dotted = !joined || (ids && y.length <= FEW_POINTS);
+    const shown = [...y.keys()].filter((at) => y[at] != null && (dotted || (y[at - 1] == null && y[at + 1] == null)));
     return {
       stroke, width: (y.length > 2000 ? 1.1 : 1.6) * scale, dash: style === "dashed" ? [5 * devicePixelRatio, 4 * devicePixelRatio] : [],
       paths: joined && y.some((value) => value != null) ? uPlot.paths.linear() : () => null,

@@ -24,9 +24,11 @@ async function poll() {
   show(true);
 }
 
+// With no rig chosen, the page shows the one that is worst off.
 function show(follow) {
   const { at, status } = contact, silentMs = Math.abs(Date.now() - at);
-  const rig = status?.rigs.find((each) => `#${encodeURIComponent(each.rig)}` === location.hash) ?? status?.rigs[0];
+  const rig = status?.rigs.find((each) => `#${encodeURIComponent(each.rig)}` === location.hash)
+    ?? status?.rigs.find((each) => each.level === status.level);
   const lost = silentMs > LOST_MS;
   document.body.classList.toggle("out-of-date", lost);
   if (lost) {

@@ -1,7 +1,6 @@
 // The top of the dashboard: how things stand now.
 "use strict";
 
-const PURPOSES = { demo: "Demo with simulated signals", replay: "Replay" };
 const ALARM_STATES = { unacknowledged: "not yet seen", acknowledged: "acknowledged", returned: "over, not yet seen" };
 
 function showBanner(level, headline, detail) {
@@ -16,7 +15,8 @@ function showStatus(status, shown) {
   const worst = [shown, ...status.rigs].find((rig) => rig.level === status.level), several = status.rigs.length > 1;
   if (several && status.level === "ok") showBanner("ok", worst.headline, `No crack was seen on any of the ${status.rigs.length} rigs`);
   else showBanner(worst.level, several ? `${worst.rig}: ${worst.headline}` : worst.headline, worst.detail);
-  const place = several ? [] : [PURPOSES[shown.purpose] ?? shown.rig, shown.specimen];
+  const replayed = shown.purpose === "replay";
+  const place = several || replayed ? [] : [shown.purpose === "demo" ? "Demo with simulated signals" : shown.rig, shown.specimen];
   fill(byId("place"), place.filter(Boolean), (text) => element("span", {}, text));
 
   byId("rigs").hidden = !several;
@@ -26,6 +26,8 @@ function showStatus(status, shown) {
       element("span", { className: "name" }, rig), element("b", {}, headline), element("span", { className: "quiet" }, paths.join(", "))));
 
   byId("rig").hidden = false;
+  byId("now").hidden = replayed;
+  say("which", several ? [shown.rig, shown.specimen].filter(Boolean).join(" · ") : "");
   fill(byId("paths"), shown.paths.map((path) => [path.path, path.level, path.condition, pathDetail(path)]), ([path, level, condition, detail]) =>
     element("div", { className: `tile ${level}` },
       element("span", { className: "name" }, path), element("b", {}, capitalised(condition)), element("span", { className: "quiet" }, detail)));

@@ -61,7 +61,9 @@ def test_measured_recordings_are_set_against_their_optical_readings(data, tmp_pa
 
 def test_a_path_that_was_never_judged_is_not_reported_sound(store, record):
     record("fff")
-    summary = blocks(report(store.folder), str)[0]
+    page = report(store.folder)
+    summary = blocks(page, str)[0]
+    assert blocks(page, Facts)[0].values["Last healthy"] == "never judged"
     assert "A was never judged" in summary
     assert "No crack" not in summary
 

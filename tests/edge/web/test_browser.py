@@ -156,10 +156,11 @@ def test_a_page_that_loses_the_monitor_says_so_and_recovers_only_with_its_own_ri
 
         rig.crack(6.0)
         rig.inspect(4)
-        expect(page.locator("#banner.alarm")).to_contain_text("rig: Crack on A")
-        expect(page.locator("#paths b")).to_have_text(["Healthy", "Healthy"])
-        page.locator("#rigs .alarm").click()
         expect(page.locator("#paths b")).to_have_text(["Cracked", "Healthy"])
+        page.locator("#rigs .ok").click()
+        expect(page.locator("#paths b")).to_have_text(["Healthy", "Healthy"])
+        expect(page.locator("#banner.alarm")).to_contain_text("rig: Crack on A")
+        page.locator("#rigs .alarm").click()
     with serving([(other.folder, "other")], DashboardSettings(port=urlsplit(url).port)):
         page.clock.fast_forward(6000)
         expect(page.locator("#banner.lost")).to_contain_text(re.compile("no longer served.*Last known: Crack on A"))

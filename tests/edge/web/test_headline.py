@@ -45,7 +45,7 @@ def test_a_healthy_recording_is_not_green(client_of, tmp_path):
     with create_store(tmp_path, "replay", "replay") as store:
         store.specimens.save(Specimen("S"))
         store.verdicts.add(Verdict("S", "A", 0, "healthy", ""))
-    assert words(client_of(tmp_path, "replay")) == ("idle", "Recorded test")
+    assert words(client_of(tmp_path, "replay")) == ("idle", "Recorded tests")
 
 
 def test_one_unreadable_store_is_a_warning_and_hides_no_other_rig(client_of, rig):
