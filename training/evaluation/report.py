@@ -99,7 +99,7 @@ def _detection(evaluation: Evaluation) -> list[Block]:
     if not evaluation.score.pod.readings:
         return ["The manifest has no crack to find."]
     rows = [
-        [name, _mm(pod.a50), _mm(pod.a90), _mm(pod.a90_95), pod.design_effect and round(pod.design_effect, 1), pod.note]
+        [name, _mm(pod.a50), _mm(pod.a90), _mm(pod.a90_95), _rounded(pod.design_effect, 1), pod.note]
         for name, pod in pods.items()
     ]
     return [
@@ -141,7 +141,7 @@ def _features(evaluation: Evaluation) -> list[Block]:
         return ["No inspection reached the network."]
     if not len(source.values):
         return [f"The bundle has no {SOURCE_FILE}, so there is no MMD to give.", plots.feature_chart(evaluation)]
-    rows = [[name.title(), *(mmd[name] and round(mmd[name], 4) for mmd in (inputs, features))] for name in inputs]
+    rows = [[name.title(), _rounded(inputs[name], 4), _rounded(features[name], 4)] for name in inputs]
     return [
         "The maximum mean discrepancy (MMD) is near 0 where these recordings look like the simulations that the model "
         "learnt from. Compare class with class: another mix of classes raises the figure for all. "
@@ -157,10 +157,10 @@ def _specimens(evaluation: Evaluation) -> list[Block]:
         own.setdefault(reading.entry.specimen, []).append(reading)
     rows = []
     for specimen, readings in own.items():
-        calls, crack_mm = [call for _, call in readings], [entry.crack_mm for entry, _ in readings]
+        calls, crack_mm = [call for _, call in readings], [entry.crack_mm or 0.0 for entry, _ in readings]
         counts = confusion([call.state for call in calls], crack_mm, evaluation.least_mm)
         rmse_mm = measure_sizing(calls, crack_mm, evaluation.least_mm).rmse_mm
-        rows.append([specimen, *_cells(counts), rmse_mm and round(rmse_mm, 2)])
+        rows.append([specimen, *_cells(counts), _rounded(rmse_mm, 2)])
     return [Table(["Specimen", "No crack", "False positives", "Cracks", "Misses", "Faults", "RMSE (mm)"], rows)]
 
 
@@ -179,7 +179,7 @@ def _errors(evaluation: Evaluation) -> list[Block]:
         rows = [
             [
                 *entry[:3],
-                round(entry.crack_mm or 0, 2),
+                _rounded(entry.crack_mm, 2),
                 Badge(call.state, "warning" if call.fault else "alarm"),
                 call.reason,
             ]
@@ -197,3 +197,7 @@ def _percent(share: float | None) -> str:
 
 def _mm(length: float | None, otherwise: str = "unknown") -> str:
     return otherwise if length is None else f"{length:.2f} mm"
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits)
