@@ -31,7 +31,7 @@ def demo(
     vibration: Annotated[bool, typer.Option("--vibration", help="A beam on a shaker, judged by ring-downs.")] = False,
     campaign: Annotated[bool, typer.Option("--campaign", help="Eight specimens, with mishaps and stops.")] = False,
     holds: Annotated[int, typer.Option(min=50, max=1_000_000, help="About how many holds a specimen lasts.")] = 300,
-    port: Annotated[int | None, typer.Option(min=1, max=65535, help="The dashboard's. By default a free one.")] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The dashboard's. By default a free one.")] = None,
 ) -> None:
     """Play a whole fatigue test on the emulated rig."""
     from edge.demo import script

@@ -76,7 +76,8 @@ class LiveView:
     def refresh(self) -> None:
         from rich.console import Group
 
-        self._live.update(Group(*(_panel(folder, rig) for folder, rig in self._rigs)), refresh=True)
+        # The empty last line takes the terminal's echo of Ctrl-C, which would otherwise shift the panels.
+        self._live.update(Group(*(_panel(folder, rig) for folder, rig in self._rigs), ""), refresh=True)
         self._drawn_at = time.monotonic()
 
     def close(self) -> None:
