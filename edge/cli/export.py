@@ -9,6 +9,7 @@ from typing import Annotated, TextIO
 import typer
 
 from edge.cli.output import json_line
+from edge.errors import InputError
 
 app = typer.Typer()
 
@@ -39,6 +40,8 @@ def export(
     from edge.replay.export import export_captures, write_verdicts
     from edge.replay.stored import Selection, stored_verdicts
 
+    if out and out.suffix.lower() not in (".csv", ".jsonl", ".json"):
+        raise InputError(f"{out}: verdicts are written as CSV or JSON Lines. Give a name that ends in .csv or .jsonl.")
     selection = Selection(store, specimen or (), finished)
     if captures:
         count = export_captures(selection, captures)

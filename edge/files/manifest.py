@@ -221,7 +221,7 @@ def _cycles(table: Table) -> list[int | None]:
 def _baselines(table: Table) -> list[bool]:
     roles = [name_key(role) for role in table.texts("role")]
     for row, role in enumerate(roles):
-        if role not in ("baseline", "", "na"):
+        if role not in ("baseline", "", "na", "inspection", "measurement", "test"):
             raise InputError(
                 f"{table.place(row)}: role {table.texts('role')[row][:40]!r} is unknown. Write baseline, or nothing."
             )

@@ -84,9 +84,11 @@ class Table:
         if (values := self._plain(cells, heading.column.whole)) is not None:
             return self._converted(values, heading, None)
         parsed: dict[str, float] = {}
+        # A workbook's own numbers have a point, which says nothing about a count that was typed as text.
+        mark = self._mark if self.separator or not heading.column.whole else None
         for cell in dict.fromkeys(cells):
             try:
-                number, unit = typed_number(cell, self._mark, heading.column.whole)
+                number, unit = typed_number(cell, mark, heading.column.whole)
             except ValueError as error:
                 raise InputError(f"{self.place(cells.index(cell))}: {name} {cell.strip()[:40]!r} {error}.") from error
             parsed[cell] = self._converted(number, heading._replace(unit=unit or heading.unit), cell if unit else None)

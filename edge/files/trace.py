@@ -81,6 +81,7 @@ def from_columns(
     """Tell time and sample numbers from channels. A channel takes the time column on its left, or else the first."""
     axes: dict[int, Axis] = {}
     left_out = set()
+    rivals = sum(map(is_time_name, names)) > 1  # such as time, x, y, z, or T for a temperature
     for index, (name, unit, column) in enumerate(zip(names, units, columns, strict=True)):
         key = name_key(split_unit(name)[0])
         unit = unit or split_unit(name)[1] or (name if _is_seconds(name) else None)
@@ -92,7 +93,7 @@ def from_columns(
             left_out.add(index)
         elif counts or (key in _INDEX_NAMES and name and _rises(column) and not timed):
             axes[index] = replace(stated, times=column, counted=True)
-        elif (timed and (key != "x" or _is_seconds(unit))) or (_rises(column) and not _is_volts(unit)):
+        elif _is_seconds(unit) or (timed and key != "x" and not rivals) or (_rises(column) and not _is_volts(unit)):
             axes[index] = replace(stated, times=column, unit=unit or stated.unit)
 
     axis = next(iter(axes.values()), stated)

@@ -59,7 +59,7 @@ def find_unit(text: str) -> Unit | None:
 @lru_cache(maxsize=1024)
 def split_unit(header: str) -> tuple[str, str | None]:
     """`CH1 (mV)`, `Time [us]`, `t/ms` or `time_s` as a name and a unit. Anything in closing brackets counts as one."""
-    header = header.strip()
+    header = header.strip().replace("\uff08", "(").replace("\uff09", ")")
     if len(header) > 200:
         return header, None
     if match := _BRACKETED.fullmatch(header):

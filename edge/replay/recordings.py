@@ -41,6 +41,8 @@ def replay(manifest: Manifest, bundle: Bundle, *, window_start_us: float | None 
 
     `window_start_us` fixes the window on each baseline's own time axis, whatever the manifest says.
     """
+    if window_start_us is not None and not abs(window_start_us) < 1e12:
+        raise InputError(f"a window cannot start at {window_start_us:g} us. Give a time on the captures' own axis.")
     return map(Replayed._make, judge_sequence(bundle, manifest_steps(manifest, window_start_us)))
 
 

@@ -25,7 +25,10 @@ Origin = TypeVar("Origin", bound=OnPath)
 
 
 class Opening(NamedTuple):
-    """How a baseline is taken. Where `cracked` is None, the path's last call decides, and the length is unknown."""
+    """How a baseline is taken.
+
+    Where `cracked` is None, the path has a crack of unknown length if its last call said so or any call was alarming.
+    """
 
     window_start_us: float | None = None
     cracked: bool | None = None
@@ -56,11 +59,11 @@ class _Path(Generic[Origin]):
         self.choose = choose
         self.bundle: Bundle | None = None
         self.state: PathState | None = None
-        self.cracked = False
+        self.cracked = self.alarmed = False
 
     def open(self, step: Step[Origin], opening: Opening) -> Judged[Origin]:
         """A baseline that is unusable leaves none: the old one is no longer valid, and no later state stands in."""
-        cracked = self.cracked if opening.cracked is None else opening.cracked
+        cracked = (self.cracked or self.alarmed) if opening.cracked is None else opening.cracked
         crack_mm = 0.0 if opening.crack_mm is None and opening.cracked is None and not cracked else opening.crack_mm
         if step.fault:
             self.state, call = None, step.fault
@@ -82,6 +85,7 @@ class _Path(Generic[Origin]):
         if inspections and self.state and self.bundle:
             self.state, calls = judge(self.bundle, self.state, inspections)
         self.cracked = next((call.state == "cracked" for call in reversed(calls) if not call.fault), self.cracked)
+        self.alarmed = self.alarmed or any(call.alarming for call in calls)
         remaining = iter(calls)
         return iter([Judged(step.entry, step.fault or next(remaining), step.inspection, self.state) for step in steps])
 

@@ -1,9 +1,10 @@
 """NumPy's .npy and .npz, and named arrays as traces. Nothing is unpickled."""
 
+import io
 import math
 import zipfile
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -36,14 +37,22 @@ def read(file: Path) -> list[Trace]:
 
 
 def _array(file: Path, stream: IO[bytes]) -> NDArray[Any]:
-    read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(stream)
+    """The header is checked before any memory is taken for what it promises."""
+    version = npy.read_magic(stream)
+    length = stream.read(2 if version == (1, 0) else 4)
+    shape, by_column, dtype = _header(length + stream.read(min(int.from_bytes(length, "little"), 10_001)), version)
     if dtype.hasobject:
         raise InputError(f"{file}: it holds pickled objects, which are never loaded. Save plain arrays of numbers.")
-    check_values(file, math.prod(shape))
-    check_bytes(file, math.prod(shape) * dtype.itemsize)
-    stream.seek(0)
-    return npy.read_array(stream, allow_pickle=False)
+    count = math.prod(shape)
+    check_values(file, count)
+    check_bytes(file, count * dtype.itemsize)
+    return np.ndarray(shape, dtype, stream.read(count * dtype.itemsize), order="F" if by_column else "C")
+
+
+@lru_cache(maxsize=64)
+def _header(header: bytes, version: tuple[int, int]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """Parsing one takes longer than reading a capture, and a folder of captures has few kinds."""
+    return (npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0)(io.BytesIO(header))
 
 
 def from_arrays(file: Path, arrays: Mapping[str, NDArray[Any]]) -> list[Trace]:

@@ -23,7 +23,7 @@ def read_labview(file: Path, text: str) -> list[Trace]:
 
     separator = "," if re.search(r"^Separator,Comma", text[:1000], re.MULTILINE) else "\t"
     check_values(file, text.count(separator))
-    text = _BLANK_LINES.sub("\n\n", _SPECIAL_BLOCK.sub("", text.rstrip() + "\n"))
+    text = _BLANK_LINES.sub("\n\n", _SPECIAL_BLOCK.sub("", re.sub(r"(?m)(?<! ) +$", "", text).rstrip() + "\n"))
     records: list[list[list[Trace]]] = []
     with read_as(file, "a LabVIEW measurement file"):
         parsed = read_str(text, separator)

@@ -16,6 +16,7 @@ _RATE = ("samplerate", "samplingrate", "samplingfrequency", "samplefrequency", "
 _START = ("xorg", "xorigin", "start", "tstart", "starttime", "xstart", "xzero", "x0", "t0", "hoffset", "wfstartoffset")
 _KEYS = {*_INTERVAL, *_RATE, *_START}
 _STATEMENT = re.compile(r"[#%;/\s\"]*([^\W\d][^:=,;\t\"]{0,60}?)\"?\s*[:=,;\t][:=,;\t\s\"]*(.*)")
+_THOUSANDS = re.compile(r"^[1-9]\d{0,2}(?:(?:,\d{3}){2,}|,\d{3}(?= ?(?:Hz|Sa?/s)))")
 _ASSIGNMENT = re.compile(r"\b(\w+) *=([^,;\t=]+)(?=[,;\t]|$)")
 _QUANTITY = re.compile(r"(?:CH\d:)?\s*([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(\S*)(?: CH\d:.*)?")
 
@@ -29,8 +30,13 @@ def statements(lines: Iterable[str], separator: str) -> dict[str, list[str]]:
     found = {}
     for line in lines:
         if match := _STATEMENT.match(line):
-            values = re.split("[,;\t]" if separator == "," or "." in match[2] else "[;\t]", match[2])
-            found[match[1].strip()] = [value.strip(' "') for value in values]
+            rest = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), match[2])
+            values = [
+                each.strip(' "') for each in re.split("[,;\t]" if separator == "," or "." in rest else "[;\t]", rest)
+            ]
+            if values[1:] and to_number(values[0]) is not None and find_unit(values[1]):
+                values[:2] = [f"{values[0]} {values[1]}"]
+            found[match[1].strip()] = values
         if "=" in line:
             found |= {name: [value.strip()] for name, value in _ASSIGNMENT.findall(line[:2000])}
     return found

@@ -47,8 +47,8 @@ def test_no_later_state_stands_in_for_an_unusable_baseline(record, calls, first)
 
 def test_a_new_baseline_keeps_a_crack_and_an_unusable_one_ends_judging(record, calls):
     record("a"), record("b", 0.5), record("dead", 0)
-    found = calls("file,role\na,baseline\nb,\nb,baseline\nb,\ndead,baseline\na,\n")
-    assert states(found) == "baseline cracked baseline cracked fault fault"
+    found = calls("file,role\na,baseline\nb,\na,\nb,baseline\nb,\ndead,baseline\na,\n")
+    assert states(found) == "baseline cracked healthy baseline cracked fault fault"
 
 
 def test_names_counts_and_truth_change_no_verdict(record, calls):

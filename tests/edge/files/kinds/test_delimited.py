@@ -106,6 +106,12 @@ SCOPES = {
         ["a", "b"],
     ),
     "a record on each row": ("\n".join(",".join(f"{v:.6g}" for v in each) for each in (TIME, A, B)), ["ch1", "ch2"]),
+    "a remark at the end": ("time,a,b\n" + PLAIN + "Saved by the logger\n", ["a", "b"]),
+    "rate with thousands marks": (
+        "Sampling rate: 10,000,000 Hz\nStart,-2,us\na,b\n" + rows(lambda i, t, a, b: f"{a},{b}"),
+        ["a", "b"],
+    ),
+    "channels named like time": ("time,x,T\n" + PLAIN, ["x", "T"]),
     "title and totals": ("Test 7,,\n2024,5,1\ntime,a,b\n" + PLAIN + "Total,1,2\n,,\n", ["a", "b"]),
 }
 
@@ -165,7 +171,7 @@ def test_damage_gives_a_message_or_a_record_and_never_a_crash(saved, seed):
 @pytest.mark.parametrize(
     "cell", ["", "NA", "NaN", "inf", "∞", "#REF!", "about 3", "1.2.3", "null", "true", "[1]", "1e999"]
 )
-@pytest.mark.parametrize("row", [1, 30])
+@pytest.mark.parametrize("row", [0, 30, 59])
 def test_a_cell_that_is_no_number_is_named_and_never_filled(saved, cell, row):
     text = "time,a,b\n" + rows(lambda i, t, a, b: f"{t:.6e},{a},{cell if i == row else b}")
     recording = read_recording(saved(text))
@@ -200,9 +206,10 @@ def test_bare_values_with_decimal_commas_are_one_channel(saved):
         (("time,a,b\n" + PLAIN).encode("utf-16"), "UTF-16"),
         ("time,a,b\n", "no rows of numbers"),
         ("", "empty"),
+        ("t,a,b\n" + rows(lambda i, t, a, b: f"{t:.6e},{a} V,{b}"), "column 2: '.* V' is not a plain number"),
         ("Time (Hz),a,b\n" + PLAIN, "not a unit of time"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_is_ambiguous_or_unreadable_is_refused_with_its_cause(saved, content, message):
     with pytest.raises(InputError, match=message):

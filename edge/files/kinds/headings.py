@@ -1,0 +1,108 @@
+"""The names and units of a delimited capture's columns."""
+
+import re
+from pathlib import Path
+
+from edge.errors import InputError
+from edge.files.cells import SPACES, is_missing, split_line, to_number
+from edge.files.kinds.layout import Shape, starts_settings
+from edge.files.kinds.preamble import is_timing_name
+from edge.files.units import find_unit, name_key
+
+_RIGOL_NAME = re.compile(r"(CH\d)(m?V)")
+_BRACKETS = "()[] "
+
+
+def headings_above(
+    file: Path, above: list[str], first: list[str], shape: Shape, facts: dict[str, list[str]]
+) -> tuple[list[str], list[str | None], list[int]]:
+    """Names and units from the last lines of the preamble, and the columns that are read."""
+    rows = [row for line in above[-8:] if any(row := _split_heading(line, shape)) and re.match(r"(?!```).*\w", line)]
+    while rows and len(shape.numeric) > 1 and to_number(rows[-1][0]) is not None and not any(rows[-1][1:]):
+        rows.pop()
+    units: list[str] = []
+    if rows and (len(rows) > 1 or shape.numeric == [0]) and _are_units(rows[-1], shape):
+        units = rows.pop()
+    names = rows[-1] if rows else []
+    if len(names) > 1 and is_timing_name(names[0]) and to_number(names[1]) is not None:
+        names = []
+    names = ["", *facts["TraceName"]] if "TraceName" in facts else names  # Yokogawa
+    if not units and any(map(_RIGOL_NAME.fullmatch, names)):
+        names = [_RIGOL_NAME.sub(r"\1 (\2)", name) for name in names]
+    if (stated := next((at for at, name in enumerate(names) if "=" in name), 0)) > shape.numeric[-1]:
+        names = names[:stated]
+    for name, value in zip(names, units, strict=False):  # Rigol's Start and Increment
+        if is_timing_name(name):
+            facts[name] = [value]
+    if len(names) <= shape.numeric[-1]:
+        if shape.separator == "," and len(names) > 1 and 2 * len(names) >= shape.width and "." not in "".join(first):
+            raise InputError(
+                f"{file}, line {len(above) + 1}: there are {shape.width} columns under {len(names)} names. "
+                "With decimal commas, separate the columns by semicolons."
+            )
+        names = ["", *names] if len(names) == shape.numeric[-1] > 1 and first[0] in ("0", "1") else []
+
+    def holds_samples(index: int) -> bool:
+        cell = first[index] if index < len(first) else None
+        if index in shape.numeric or (cell and to_number(cell) is not None):
+            return True
+        name = names[index] if index < len(names) else ""
+        return cell is not None and is_missing(cell) and bool(name) and not _is_remark(name)
+
+    wanted = [index for index in range(max(shape.width, len(first))) if holds_samples(index)]
+    return (
+        [names[index] if index < len(names) else "" for index in wanted],
+        [_unit(units[index]) if index < len(units) else None for index in wanted],
+        wanted,
+    )
+
+
+def _split_heading(line: str, shape: Shape) -> list[str]:
+    line = line.lstrip("#% ")
+    if shape.separator != SPACES:
+        return split_line(line, shape.separator)
+    if shape.width == 1:
+        return [] if re.search(r"[:=,;\t]\s*\S", line) else [line.strip(' ",;\t')]
+    wide = re.split(r"\s{2,}|\t", line.strip())
+    return wide if len(wide) == shape.width else split_line(re.sub(r"(?<=\w) +(?=[(\[])", "", line), SPACES)
+
+
+def _are_units(row: list[str], shape: Shape) -> bool:
+    cells = [row[index] for index in shape.numeric if index < len(row) and row[index]]
+    if cells and name_key(cells[0]) == "sequence":
+        return True
+    if cells and all(cell[0] in "([" and cell[-1] in ")]" for cell in cells):
+        return True
+    known = [cell for cell in cells if (unit := find_unit(cell)) and unit.base in ("s", "V", "g")]
+    return (
+        bool(known)
+        and all(len(cell) <= 8 or cell in known for cell in cells)
+        and name_key(cells[0]) not in ("t", "time", "x")
+    )
+
+
+def _unit(cell: str) -> str | None:
+    unit = cell.strip(_BRACKETS)
+    return None if is_missing(unit) or name_key(unit) in ("sequence", "unit", "units") else unit
+
+
+def _is_remark(name: str) -> bool:
+    return is_timing_name(name) or name_key(name).startswith(("comment", "note", "remark"))
+
+
+def headings_beside(
+    head: str, shape: Shape, facts: dict[str, list[str]]
+) -> tuple[list[str], list[str | None], list[int]]:
+    """Tektronix's TDS, TBS and DPO layout: for each channel, three columns of settings, then time and value."""
+    rows = [split_line(line, shape.separator) for line in head.split("\n")[:24]]
+    names: list[str] = []
+    units: list[str | None] = []
+    wanted = []
+    for at in (index for index, cell in enumerate(rows[0]) if starts_settings(cell)):
+        settings = {row[at]: row[at + 1] for row in rows if len(row) > at + 1}
+        facts["Sample Interval"] = [settings.get("Sample Interval", "")]
+        names += ["time", settings.get("Source", "")]
+        units += [settings.get("Horizontal Units", "s"), settings.get("Vertical Units")]
+        wanted += [at + 3, at + 4]
+    more = [index for index in shape.numeric if index > wanted[-1]]
+    return names + [""] * len(more), units + [None] * len(more), wanted + more
