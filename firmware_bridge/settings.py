@@ -40,7 +40,7 @@ class UnitSettings(Section):
         if self.sample_rate_hz < 4 * self.frequency_hz:
             raise ValueError("sample_rate_hz must be at least four times frequency_hz; both are in Hz")
         if "*" in self.port and self.identity is None and self.driver != "folder":
-            raise ValueError("a port with * needs identity, the unit's serial number, which doctor prints")
+            raise ValueError("a port with * needs identity: doctor prints it, once you give the port's present name")
         return self
 
 

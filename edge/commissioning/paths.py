@@ -68,11 +68,11 @@ def _charts(capture: Capture, state: PathState | None, method: Method | None, se
     if not (state and method):
         return [Chart("Whole record", "Time (µs)", "Volts", [Series("Sensor", time_s * 1e6, capture.volts)])]
     time_us, volts, (start_us, end_us) = compare(load_bundle(method.source), state, capture)
-    views = {"Packet and window": time_us < 2 * end_us - start_us, "Whole record": slice(None)}
+    views = {"Packet and window": int(np.searchsorted(time_us, 2 * end_us - start_us)), "Whole record": len(volts)}
     window = [Span(start_us, end_us, "window")]
     return [
-        Chart(title, "Time from the burst (µs)", "Volts", [Series("Sensor", time_us[part], volts[part])], spans=window)
-        for title, part in views.items()
+        Chart(title, "Time from the burst (µs)", "Volts", [Series("Sensor", time_us[:end], volts[:end])], spans=window)
+        for title, end in views.items()
     ]
 
 

@@ -104,7 +104,7 @@ class WatchedFolder(Driver):
         if not 1 <= channel <= len(self._queues):
             raise UnitRefused(f"there is no channel {channel}; options.channels lists {len(self._queues)}")
         if channel in self._taken:
-            raise UnitRefused(f"{self._folder}: each hold has one file a channel; set repeats to 1")
+            raise UnitRefused(f"{self._folder}: this hold's file has been taken; save another")
         if not (self._round and (arrival := self._round[channel - 1])):
             files = self._options.channels[channel - 1].files
             raise UnitRefused(f"{self._folder}: no new file matches {files}; have the unit's software save one")
@@ -112,8 +112,6 @@ class WatchedFolder(Driver):
             raise UnitRefused(arrival.problem)
         self._taken.add(channel)
         return arrival.capture
-
-    ringdown = capture
 
     def _list(self) -> dict[str, _Stamp]:
         stamps = {}
@@ -158,19 +156,17 @@ class WatchedFolder(Driver):
 
     def _read(self, source: Source, arrival: _Arrival) -> None:
         unit, file = self.settings, arrival.file
-        ringdown = "ringdown_samples" in unit.model_fields_set
-        key, rate_key = ("ringdown_samples", "ringdown_rate_hz") if ringdown else ("samples", "sample_rate_hz")
-        rate_hz = getattr(unit, rate_key) if rate_key in unit.model_fields_set else None
+        rate_hz = unit.sample_rate_hz if "sample_rate_hz" in unit.model_fields_set else None  # never by default
         try:
             recording = read_recording(file, sample_rate_hz=rate_hz, time_unit=self._options.time_unit)
             capture = recording.capture(source.sensor, source.drive)
         except InputError as error:
             arrival.problem = str(error)
             return
-        if len(capture.volts) != getattr(unit, key):
+        if len(capture.volts) != unit.samples:
             arrival.problem = (
-                f"{file}: it has {len(capture.volts)} samples, not {getattr(unit, key)}. "
-                f"If the file is whole, set unit.{key} to match."
+                f"{file}: it has {len(capture.volts)} samples, not {unit.samples}. "
+                f"If the file is whole, set [unit] samples to match."
             )
         elif _stamp(file) == arrival.stamp:
             # The writer may have stalled within the last number.

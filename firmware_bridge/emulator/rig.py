@@ -34,7 +34,7 @@ class Rig:
         self.procedure = procedure
         self.counter = 0  # every cycle since the rig was switched on
         self.done = self.hold_request = self.stop = False
-        self._now = now
+        self._now, self._until = now, math.inf
         self.mount(math.inf, "run-out")
 
     def mount(self, life_cycles: float, end: Outcome) -> None:

@@ -33,12 +33,13 @@ class Session:
 
     def ask(self, kind: int, body: bytes = b"", reply_bytes: int = 0, work_s: float = 0.0) -> bytes:
         """The first `reply_bytes` of the reply's body: later versions may add fields."""
-        request = self.request(kind, body)
+        request, rejected = self.request(kind, body), self._reader.rejected
         for _ in range(HELLO_TRIES if kind == Kind.HELLO else TRIES):
             if reply := self.exchange(request, reply_bytes, work_s):
                 return self._body(request, reply, reply_bytes)
             self.retries += kind != Kind.HELLO
-        heard = "sends nothing that can be read" if self._reader.rejected or self._reader.pending else "is silent"
+        garbled = self._reader.rejected > rejected or self._reader.pending
+        heard = "sends nothing that can be read" if garbled else "is silent"
         raise UnitLost(f"{self._link.port}: the unit {heard}; check its power, the cable and baud")
 
     def exchange(self, request: Frame, reply_bytes: int = 0, work_s: float = 0.0, crc_error: int = 0) -> Frame | None:

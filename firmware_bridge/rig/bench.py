@@ -8,7 +8,7 @@ from firmware_bridge.capture import Capture
 from firmware_bridge.clock import Clock
 from firmware_bridge.drivers.interface import Driver, Identity, Output, Signals
 from firmware_bridge.drivers.registry import make_driver
-from firmware_bridge.errors import UnitError, UnitLost
+from firmware_bridge.errors import UnitError, UnitLost, UnitRefused
 from firmware_bridge.rig.connection import Connection
 from firmware_bridge.rig.cycles import CycleCount, CycleCounter
 from firmware_bridge.rig.gate import HoldGate
@@ -47,6 +47,8 @@ class Bench:
         driver: Driver | None = None,
         load_driver: Driver | None = None,
     ) -> None:
+        if unit.driver == "folder" and hold.mode != "files":
+            raise UnitRefused('a watched folder cannot capture at a hold of its choosing; set [hold] mode = "files"')
         self._hold, self._clock = hold, clock
         self.unit = Connection(driver or make_driver(unit, clock), clock)
         load_driver = load_driver or (make_driver(load.device, clock) if load.device else None)
@@ -155,7 +157,8 @@ class Bench:
             self._set(self.rig, "hold_request", True)
 
     def grant_hold(self) -> None:
-        if self._hold.mode == "manual":
+        """The operator asks for an inspection: that makes a hold by hand, and offers again one that still lasts."""
+        if self._hold.mode in ("manual", "load", "shaker"):
             self._gate.grant(self._clock.monotonic())
 
     def set_output(self, line: Output, on: bool) -> bool:

@@ -177,3 +177,11 @@ def test_the_command_checks_a_new_rig_toml_against_emulate(tmp_path):
 def test_emulate_refuses_a_port_that_it_cannot_serve():
     done = subprocess.run([*CRACKWATCH, "emulate", "--port", "COM3"], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (2, "error: --port COM3: give pty or socket://HOST:PORT\n")
+
+
+@pytest.mark.parametrize("shaking", [False, True])
+def test_a_beam_is_tapped_only_while_the_shaker_is_stopped(doctor, clock, shaking):
+    lab = Lab(1, clock, vibration=True, hold_s=0.1 if shaking else 60)
+    findings = doctor(lab, model="aluminium", path=[{"name": "beam", "channel": 1}])
+    assert having("problem", findings) == ({"paths"} if shaking else set())
+    assert (lab.stand.shots > 0) != shaking

@@ -108,3 +108,8 @@ def test_a_folder_that_has_gone_is_a_lost_unit(tmp_path, watch):
     tmp_path.mkdir()
     save(tmp_path / "shot.csv", text(4), 0)
     assert inspect(bench) == (0, 4)
+
+
+def test_a_folder_with_another_hold_mode_is_refused(tmp_path):
+    with pytest.raises(UnitRefused, match='mode = "files"'):
+        Bench(UnitSettings(driver="folder", port=str(tmp_path)), LoadSettings(), HoldSettings(), VirtualClock())

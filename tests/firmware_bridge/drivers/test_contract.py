@@ -2,6 +2,7 @@
 
 import re
 import sys
+import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from firmware_bridge.drivers.registry import make_driver
 from firmware_bridge.emulator.lab import Lab
 from firmware_bridge.errors import UnitRefused
 from firmware_bridge.rig.bench import Bench
-from firmware_bridge.settings import UnitSettings
+from firmware_bridge.settings import HoldSettings, LoadSettings, UnitSettings
 
 PAGE = Path(__file__).parents[3] / "docs" / "drivers.md"
 
@@ -56,7 +57,7 @@ def test_built_in_drivers_keep_the_contract(clock, red_pitaya):
 
 
 def test_the_watched_folder_keeps_the_contract(lab, clock, tmp_path):
-    settings = UnitSettings(driver="edge.drivers.folder:WatchedFolder", port=str(tmp_path), sample_rate_hz=10e6)
+    settings = UnitSettings(driver="folder", port=str(tmp_path), sample_rate_hz=10e6)
     driver = make_driver(settings, clock)
 
     def save():
@@ -82,6 +83,16 @@ def test_a_labs_driver_captures_while_another_device_watches_the_rig(acme, lab, 
         assert bench.recheck()
         bench.release()
     assert bench.identity.serial == "A-17"
+
+
+def test_the_settings_on_the_page_make_drivers(clock):
+    blocks = map(tomllib.loads, re.findall(r"```toml\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL))
+    benches = [
+        Bench(UnitSettings(**each["unit"]), LoadSettings(**each.get("load", {})), HoldSettings(**each["hold"]), clock)
+        for each in blocks
+        if "unit" in each
+    ]
+    assert [type(bench.unit.driver).__name__ for bench in benches] == ["RedPitaya", "WatchedFolder"]
 
 
 def test_a_driver_that_returns_its_last_record_breaks_the_contract(lab):

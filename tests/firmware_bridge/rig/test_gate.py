@@ -118,6 +118,13 @@ def test_a_blip_after_the_inspection_does_not_make_a_second_hold(bench_for, cloc
     assert len(holds(bench_for(lambda time: 3.5 if 4 < time < 4.1 else 3.0), clock, 10)) == 1
 
 
+def test_a_parked_rig_is_inspected_again_only_when_the_operator_asks(bench_for, clock):
+    bench = bench_for(lambda time: 3.0)
+    assert len(holds(bench, clock, 5)) == 1
+    bench.grant_hold()
+    assert len(holds(bench, clock, 10)) == 1
+
+
 def test_a_handshake_needs_both_the_line_and_the_load(bench_for, clock):
     bench = bench_for(lambda time: 3.0 if time < 5 else 4.0, holding=lambda time: time > 5, mode="handshake")
     assert holds(bench, clock, 10) == []
