@@ -1,4 +1,4 @@
-"""The S0 part of the 81 cases, against Deepwave and Devito: pip install deepwave devito.
+"""The S0 part of the 81 cases, against Deepwave and Devito (pip install deepwave devito). --fine adds a finer grid.
 
 All three solve the reference plate in plane stress, on one thread. The peers have no thickness, so ours is given
 0.2 mm, at which S0 hardly disperses; its cost does not depend on that. The peers model free edges, the hole and the
@@ -10,9 +10,11 @@ import os
 import sys
 import time
 import warnings
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from threadpoolctl import threadpool_limits
 
 from edge.cli.output import print_line, print_table
@@ -39,15 +41,17 @@ class Grid(NamedTuple):
     drive: np.ndarray
 
 
-def grid(step_mm, crack_mm):
+def grid(step_mm, crack_mm, inset):
+    """`inset` is how far the outermost solid nodes lie inside the surface, in cells."""
     plate, path, radius = SPECIMEN.plate, SPECIMEN.path, SPECIMEN.holes[0].diameter_mm / 2
     y, x = (
-        (np.arange(round(extent / step_mm) + 2 * _MARGIN) + 0.5 - _MARGIN) * step_mm - extent / 2
+        (np.arange(round(extent / step_mm) + 2 * _MARGIN + 1) + inset - _MARGIN) * step_mm - extent / 2
         for extent in (plate.width_mm, plate.length_mm)
     )
     y, x = y[:, None], x[None, :]
-    solid = (abs(x) < plate.length_mm / 2) & (abs(y) < plate.width_mm / 2) & (np.hypot(x, y) > radius)
-    solid &= ~((x > 0) & (x < step_mm) & (y > 0) & (y < radius + crack_mm))
+    solid = (abs(x) <= plate.length_mm / 2) & (abs(y) <= plate.width_mm / 2)
+    solid &= np.hypot(x, y) > radius - (0.5 - inset) * step_mm
+    solid &= ~((x >= 0) & (x < step_mm) & (y > 0) & (y < radius + crack_mm))
     discs = (
         np.clip((path.disc_diameter_mm / 2 - np.hypot(x - centre[0], y - centre[1])) / step_mm + 0.5, 0, 1)
         for centre in (path.actuator_mm, path.sensor_mm)
@@ -77,6 +81,7 @@ def deepwave_record(cells, order):
         sources={"pressure_rate": (torch.tensor(rate[None], dtype=torch.float32), torch.tensor(at_actuator[None]))},
         receivers={"p": torch.tensor(at_sensor[None])},
         accuracy=order,
+        surface_method="pm",  # two to three times as accurate here as its default
         pml_width=0,
         pml_freq=1e-6 * SPECIMEN.burst.frequency_hz,
     )
@@ -84,7 +89,7 @@ def deepwave_record(cells, order):
 
 
 def devito_record(cells, order):
-    """As `deepwave_record`, by the same staggered scheme. Compiling is not timed."""
+    """As `deepwave_record`, on the same staggered grid, with the improved vacuum method. Compiling is not timed."""
     import devito as dv
 
     dv.configuration["log-level"] = "WARNING"
@@ -142,8 +147,6 @@ def our_records(sweep, mesh, record_us):
 
 def aligned(records, step_us, truth):
     """On our time axis, with the gain and the delay (within a step) that best fit the healthy record."""
-    from scipy.interpolate import CubicSpline
-
     spline = CubicSpline(step_us * np.arange(len(records[0])), records, axis=1)
     trials = (spline(TIME_US + delay) for delay in np.linspace(-step_us, step_us, 21))
     scaled = (trial * (trial[0] @ truth[0]) / (trial[0] @ trial[0]) for trial in trials)
@@ -158,20 +161,17 @@ def errors(records, truth):
 
 def main():
     os.environ["DEVITO_LANGUAGE"] = "C"
-    steps_mm = (0.5, 0.25, 0.125) if "--fine" in sys.argv else (0.5,)
+    settings = [(0.5, 2), (0.5, 4), *[(0.25, 4)] * ("--fine" in sys.argv)]  # no coarser grid has the 0.5 mm cracks
     truth, _ = our_records(Sweep(lengths_mm=(0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8), angles_deg=(90,)), 2.5, 100)
     records, ours_s = our_records(Sweep(), 1.0, 400)
     rows = [["crackwatch", *errors(records, truth), f"{ours_s:.1f}", ""]]
-    for name, run, orders in (("Deepwave", deepwave_record, (2, 4)), ("Devito", devito_record, (2, 4))):
-        for step_mm in steps_mm[: 2 if name == "Deepwave" else None]:
-            for order in orders if step_mm == steps_mm[0] else orders[:1]:
-                grids = [grid(step_mm, length) for length in (0, *CRACKS_MM)]
-                volts, seconds = zip(*(run(cells, order) for cells in grids), strict=True)
-                sweep_s = 81 * min(seconds) * SPECIMEN.record_us / TIME_US[-1]
-                found = errors(aligned(volts, grids[0].step_us, truth), truth)
-                rows.append(
-                    [f"{name}, {step_mm} mm, order {order}", *found, f"{sweep_s:.0f}", f"{sweep_s / ours_s:.1f}x"]
-                )
+    peers = (("Deepwave", deepwave_record, 0.0), ("Devito", devito_record, 0.5))
+    for (name, run, inset), (step_mm, order) in product(peers, settings):
+        grids = [grid(step_mm, length, inset) for length in (0, *CRACKS_MM)]
+        volts, seconds = zip(*(run(cells, order) for cells in grids), strict=True)
+        sweep_s = 81 * min(seconds) * SPECIMEN.record_us / TIME_US[-1]
+        found = errors(aligned(volts, grids[0].step_us, truth), truth)
+        rows.append([f"{name}, {step_mm} mm, order {order}", *found, f"{sweep_s:.0f}", f"{sweep_s / ours_s:.1f}x"])
     print_table(["Solver", "Healthy", *(f"{mm:g} mm" for mm in CRACKS_MM), "81 cases, CPU s", "Ours is faster"], rows)
     print_line("A peer's time is its quickest 100 us run, scaled to 81 runs of 400 us.")
 

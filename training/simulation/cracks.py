@@ -15,7 +15,7 @@ def reach_mm(specimen: Specimen, side: int, angle_deg: float) -> float:
     circles = [(hole.centre_mm, hole.diameter_mm) for hole in specimen.holes[1:]]
     for centre, diameter in [*circles, *((disc, path.disc_diameter_mm) for disc in (path.actuator_mm, path.sensor_mm))]:
         gap = np.minimum(gap, np.hypot(*(tips - centre).T) - diameter / 2)
-    return float(distance[max(np.argmax(gap < CLEARANCE_MM + distance / 20) - 1, 0)])
+    return float(distance[max(int(np.argmax(gap < CLEARANCE_MM + distance / 20)) - 1, 0)])
 
 
 def lengths_to(limit_mm: float) -> tuple[float, ...]:

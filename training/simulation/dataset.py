@@ -34,7 +34,7 @@ def swept_rows(specimen: Specimen, mesh: float, jobs: int, augmented: bool) -> I
     volts, sources = cases.volts, np.arange(len(cases.volts))
     if augmented:
         volts, sources = augment(volts, cases.crack_mm + cases.far_mm > 0)
-        unchanged = np.argmin(np.linalg.norm(volts[sources == 0] - cases.volts[0], axis=1))
+        unchanged = int(np.argmin(np.linalg.norm(volts[sources == 0] - cases.volts[0], axis=1)))
         volts[[0, unchanged]] = volts[[unchanged, 0]]  # the first is the baseline
     for record, case in zip(volts, sources, strict=True):
         yield Row("simulated", record, cases.crack_mm[case], cases.far_mm[case], cases.angle_deg[case])

@@ -58,7 +58,9 @@ def discretise(
     clamped = (on_end & (plate.ends == "clamped")) | (on_side & (plate.sides == "clamped"))
 
     centres = places[dofs[:, :3]].mean(axis=1)
-    jumps, jump_line, jump_mm = np.full(dofs.shape, -1), [], []
+    jumps = np.full(dofs.shape, -1)
+    jump_line: list[int] = []
+    jump_mm: list[float] = []
     for number, line in enumerate(lines):
         mouth = line.at(specimen.holes[0], np.zeros(1))
         normal = line.direction[::-1] * [1, -1]

@@ -75,7 +75,7 @@ def _problems(specimen: Specimen, solves: int, rng: np.random.Generator, density
     growths = (tuple((length, 0.0) for length in lengths), tuple((0.0, length) for length in lengths))
     # One draw from each equal share of a range, so that a few solves cover it.
     *turns, touch = ((rng.permutation(solves) + rng.random(solves)) / solves for _ in range(3))
-    angles = np.interp(turns, [0, 1], [PAPER_ANGLES_DEG[0], PAPER_ANGLES_DEG[-1]]).round(1).T.tolist()
+    angles = np.interp(np.array(turns), [0, 1], [PAPER_ANGLES_DEG[0], PAPER_ANGLES_DEG[-1]]).round(1).T.tolist()
     return [
         Problem(
             specimen,

@@ -33,7 +33,7 @@ def test_a_dask_cluster_does_the_solving(coupon, monkeypatch, tmp_path):
     alone = sweep_cases(coupon, modes=["S0"], jobs=1).volts
     monkeypatch.setenv("CRACKWATCH_CACHE", str(tmp_path / "other"))
     options = {"processes": False, "n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}
-    with distributed.LocalCluster(**options) as cluster:
+    with distributed.LocalCluster(host="127.0.0.1", protocol="tcp", **options) as cluster:
         with on_cluster(cluster.scheduler_address):
             assert sweep_cases(coupon, modes=["S0"]).volts == pytest.approx(alone, abs=1e-4)
         assert cluster.workers[0].state.executed_count > 0
