@@ -17,8 +17,8 @@ _ROW = np.dtype(
 )
 _PAGE = f"""
     SELECT id, cycles, time,
-        CASE state WHEN 'healthy' THEN {HEALTHY} WHEN 'cracked' THEN iif(at_least, {AT_LEAST}, {CRACKED})
-            WHEN 'baseline' THEN {BASELINE} ELSE {FAULT} END,
+        CASE state WHEN 'healthy' THEN {HEALTHY} WHEN 'baseline' THEN {BASELINE}
+            WHEN 'cracked' THEN (CASE WHEN at_least THEN {AT_LEAST} ELSE {CRACKED} END) ELSE {FAULT} END,
         probability, {{size}}, {{size}}_low, {{size}}_high
     FROM verdicts WHERE specimen = ? AND path = ? AND id >= ? AND id <= ? ORDER BY id LIMIT {PAGE_ROWS}
 """

@@ -56,7 +56,7 @@ def _text(value: Any) -> str:
     if isinstance(value, Mapping):
         return ", ".join(f"{key}\xa0=\xa0{text}" for key, item in value.items() if (text := _text(item)))
     if isinstance(value, list):
-        return "; ".join(map(_text, value))
+        return ("; " if any(isinstance(item, Mapping) for item in value) else " and ").join(map(_text, value))
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -7,6 +7,7 @@ from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest, Conflict, NotFound
@@ -53,12 +54,13 @@ class Api:
 
     def status(self) -> Answer:
         rigs = []
-        for rig in self.folders:
+        for rig, folder in self.folders.items():
             try:
                 with self._open(rig) as store, self._asking:
-                    rigs.append(rig_summary(store))
+                    summary = rig_summary(store)
             except InputError as error:
-                rigs.append(unreadable(rig, error))
+                summary = unreadable(rig, error)
+            rigs.append(summary | {"key": f"{crc32(bytes(folder.resolve() / rig)):08x}"})
         return {"level": max((rig["level"] for rig in rigs), key=LEVELS.index), "rigs": rigs}
 
     def specimens(self, rig: str) -> Answer:

@@ -167,7 +167,7 @@ class ChartView {
 function chartRanges(chart, zoom) {
   const extent = (values) => values.reduce(([low, high], at) => (at == null ? [low, high] : [Math.min(low, at), Math.max(high, at)]), [Infinity, -Infinity]);
   const fitted = ([low, high], [fixedLow, fixedHigh], margin) => {
-    if (low > high) [low, high] = [fixedLow ?? 0, fixedHigh ?? (fixedLow ?? 0) + 1];
+    if (low > high || (low === 0 && high === 0)) [low, high] = [fixedLow ?? 0, fixedHigh ?? (fixedLow ?? 0) + 1];
     [low, high] = [fixedLow ?? low, fixedHigh ?? high];
     const spare = high > low ? (high - low) * margin : Math.abs(high) / 10 || 1;
     return [fixedLow == null ? low - spare : low - Math.min(spare, (high - low) / 50), high + spare];

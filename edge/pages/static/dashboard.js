@@ -14,8 +14,8 @@ async function poll() {
   try {
     const at = Date.now(), status = await ask("api/v1/status", { patienceMs: LOST_MS });
     // Another monitor may have taken the port. Its green is not this rig's.
-    const missing = contact.status?.rigs.find((known) => !status.rigs.some((rig) => rig.rig === known.rig));
-    if (missing) throw refusal(`rig ${missing.rig} is no longer served here. Reload to see what is.`);
+    const missing = contact.status?.rigs.find((known) => !status.rigs.some((rig) => rig.key === known.key));
+    if (missing) throw refusal("this address now serves other rigs. Reload to see them.");
     [contact, trouble] = [{ at, status }, ""];
   } catch (error) {
     trouble = error.refused ? ` ${capitalised(error.message)}` : "";

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from edge.review.report import write_report
-from edge.web.server import serving, serving_store
-from edge.web.settings import DashboardSettings
+from edge.store.store import create_store
+from edge.web.server import serving_store
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -139,7 +139,7 @@ def test_an_operator_runs_a_specimen_from_a_phone_and_names_stay_text(dashboard,
     expect(page.locator("#size .key")).to_contain_text(["B, optical"])
 
 
-def test_a_page_that_loses_the_monitor_says_so_and_recovers_only_with_its_own_rig(page, start_rig):
+def test_a_page_that_loses_the_monitor_says_so_and_recovers_only_with_its_own_rig(page, start_rig, tmp_path):
     rig, other = start_rig(), start_rig(name="other")
     with serving_store(rig.folder, port=0) as url:
         page.goto(url)
@@ -161,9 +161,11 @@ def test_a_page_that_loses_the_monitor_says_so_and_recovers_only_with_its_own_ri
         expect(page.locator("#paths b")).to_have_text(["Healthy", "Healthy"])
         expect(page.locator("#banner.alarm")).to_contain_text("rig: Crack on A")
         page.locator("#rigs .alarm").click()
-    with serving([(other.folder, "other")], DashboardSettings(port=urlsplit(url).port)):
+    for namesake in (rig, other):
+        create_store(tmp_path / "elsewhere", namesake.name).close()
+    with serving_store(tmp_path / "elsewhere", port=urlsplit(url).port):
         page.clock.fast_forward(6000)
-        expect(page.locator("#banner.lost")).to_contain_text(re.compile("no longer served.*Last known: Crack on A"))
+        expect(page.locator("#banner.lost")).to_contain_text(re.compile("serves other rigs.*Last known: Crack on A"))
 
 
 def test_another_page_cannot_make_it_act(page, rig, tmp_path):
