@@ -14,3 +14,8 @@ def is_over(notice: Notice) -> bool:
 def subject(notice: Notice) -> tuple[object, ...]:
     """The same for all notices about one alarm, which must arrive in order."""
     return notice.get("specimen"), notice.get("alarm"), notice.get("path")
+
+
+def sequence(notice: Notice) -> tuple[int, bool]:
+    """Orders notices by alarm, each one's end last. Their times cannot, as the PC's clock may be stepped."""
+    return notice.get("alarm_id", 0), is_over(notice)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from edge.delivery.hooks.carrier import Carrier
 from edge.delivery.hooks.kinds import describe
-from edge.delivery.notice import Notice, is_over, subject
+from edge.delivery.notice import Notice, is_over, sequence, subject
 from edge.delivery.retry import Backoff
 from edge.delivery.settings import HookSection
 from edge.store.store import Store
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 TEND_S = 1.0
 _LOOK_S = 10.0
+STORE_PATIENCE_S = 1.0  # a locked store must not hold up the notices in memory
 _LONGEST_WAIT_S = 60.0
 _LONGEST_STOP_WAIT_S = 5.0
 _LONGEST_RECONNECT_S = 30.0
@@ -39,6 +40,8 @@ class Worker(threading.Thread):
         self._carrier = carrier
         self._store = store
         self._outbox = store.outbox
+        self._readable = True
+        store.database.wait_at_most(STORE_PATIENCE_S)
         self._woken = threading.Event()
         self._closing = False
         self._unsaved: dict[str, Notice] = {}
@@ -79,40 +82,41 @@ class Worker(threading.Thread):
     def _drain(self) -> float:
         """Send all that is due, and say when to look again. Each attempt reads anew, as rows can be cancelled."""
         while True:
-            items, readable = self._waiting()
+            items = self._waiting()
             ready = self._sendable(items)
             ids = {item.notice["id"] for item in ready}
-            if readable:
+            if self._readable:
                 self._retries = {key: retry for key, retry in self._retries.items() if key in ids}
                 if not self._retries:
                     self.delivery_error = None
             waits = {key: retry.remaining_s() for key, retry in self._retries.items() if key in ids}
             due = [item for item in ready if not waits.get(item.notice["id"])]
             if not due:
-                return time.monotonic() + min([_LOOK_S if readable else TEND_S, *waits.values()])
+                return time.monotonic() + min([_LOOK_S if self._readable else TEND_S, *waits.values()])
             # First attempts lead, so that a new alarm never waits for the time-outs of old ones.
             item = min(due, key=lambda item: item.notice["id"] in waits)
             if self._attempt(item) and self.hook.stops_rig:
                 for superseded in items[:-1]:
                     self._settle(superseded)
 
-    def _waiting(self) -> tuple[list[Item], bool]:
-        """What has not arrived, oldest first, and whether the store could be read."""
+    def _waiting(self) -> list[Item]:
+        """What has not arrived, oldest first."""
         try:
-            rows, readable = [Item(row.notice, row.id) for row in self._outbox.pending(self.hook.name)], True
+            rows, self._readable = [Item(row.notice, row.id) for row in self._outbox.pending(self.hook.name)], True
         except Exception as error:
-            log.warning("hook %s cannot read the outbox: %s", self.hook.name, describe(error))
-            rows, readable = [], False
+            if self._readable:
+                log.warning("hook %s cannot read the outbox: %s", self.hook.name, describe(error))
+            rows, self._readable = [], False
         for item in rows:
             self._unsaved.pop(item.notice["id"], None)
         unsaved = [Item(notice, None) for notice in self._unsaved.copy().values()]
         waiting = []
-        for item in sorted([*rows, *unsaved], key=lambda item: item.notice["time"]) if unsaved else rows:
+        for item in sorted([*rows, *unsaved], key=lambda item: sequence(item.notice)):
             if item.notice["id"] in self._unrecorded:
                 self._settle(item)
             else:
                 waiting.append(item)
-        return waiting, readable
+        return waiting
 
     def _sendable(self, items: list[Item]) -> list[Item]:
         """The oldest notice of each alarm. A stop is a level, so only its newest counts."""

@@ -80,6 +80,7 @@ class Rig:
             "topic": topic,
             "event": event,
             "alarm": topic,
+            "alarm_id": 1,
             "rig": "frame-1",
             "specimen": "S1",
             "path": "A1-S1",

@@ -1,6 +1,6 @@
 import threading
 
-from edge.delivery import retry
+from edge.delivery import retry, worker
 from edge.store.database import StoreError
 from edge.store.queues import Outbox
 
@@ -84,7 +84,7 @@ def test_a_stop_does_not_wait_behind_an_undeliverable_release(rig, web):
     rig.queue("webhook", "stop", "reset")
     with rig.dispatcher(web.hook | {"stops_rig": True, "releases": True}) as dispatcher:
         rig.error()
-        stop = rig.queue("webhook", "stop")
+        stop = rig.queue("webhook", "stop", alarm_id=2)
         dispatcher.wake()
         rig.drained()
     assert web.accepted == [stop]
@@ -108,12 +108,12 @@ def test_an_unsaved_notice_goes_out_marked_and_not_again_once_saved(rig, web, un
     assert web.accepted == [notice | {"unsaved": True}]
 
 
-def test_an_unsaved_stop_is_withdrawn_by_a_saved_reset(rig, web, until):
+def test_an_unsaved_stop_is_withdrawn_by_a_saved_reset_though_the_clock_went_back(rig, web, until):
     web.answer = lambda *_: 503
     with rig.dispatcher(web.hook | {"stops_rig": True}) as dispatcher:
         dispatcher.send_unsaved(rig.notice("stop"))
         until(dispatcher.failing)
-        rig.queue("webhook", "stop", "reset", time="2025-01-06T09:00:00.000Z")
+        rig.queue("webhook", "stop", "reset", time="2025-01-06T07:00:00.000Z")
         dispatcher.wake()
         rig.drained()
         web.answer = lambda *_: 200
@@ -136,3 +136,13 @@ def test_a_full_disk_does_not_make_a_delivered_notice_repeat(rig, web, until, mo
         dispatcher.wake()
         rig.drained()
     assert web.accepted == [notice]
+
+
+def test_a_locked_store_does_not_keep_back_a_stop_from_memory(rig, relay, until, monkeypatch):
+    monkeypatch.setattr(worker, "STORE_PATIENCE_S", 0.05)
+    with rig.dispatcher(relay.hook) as dispatcher:
+        rig.store.query("BEGIN EXCLUSIVE")
+        dispatcher.send_unsaved(rig.notice("stop"))
+        until(lambda: relay.writes)
+        rig.store.query("ROLLBACK")
+    assert relay.writes == [(3, True)]

@@ -7,6 +7,12 @@ import pytest
 
 from edge.demo import script
 from edge.demo.play import RIG, Demo, demo_store
+from edge.files.manifest import read_manifest
+from edge.models.bundle import load_bundle
+from edge.monitor.status import rig_status
+from edge.replay.export import export_captures
+from edge.replay.keeping import replay_verdicts
+from edge.replay.stored import Selection
 from edge.store.store import open_store
 
 PATHS = ("A1-S1", "A2-S2")
@@ -123,3 +129,37 @@ def test_a_faulty_link_costs_no_alarm_and_causes_none(tmp_path):
     assert sum(played.summary["faults_injected"].values()) > 30
     assert played.summary["false_alarms"] == 0
     assert 0 < played.summary["alarm_crack_mm"] < 3
+
+
+def test_a_beams_depth_goes_through_the_same_store_alarm_and_stop(tmp_path):
+    played = Played(tmp_path, script.VIBRATION, holds=100, vibration=True)
+    score, verdicts = played.scores["demo-1"], played.verdicts("demo-1")
+    with played.store:
+        assert [verdict.as_json() for verdict in played.store.verdicts.all()] == verdicts
+    assert (score["false_alarms"], score["outcome"]) == (0, "stopped")
+    assert 0 < score["alarm_crack_mm"] < score["stop_crack_mm"] == pytest.approx(1.5, abs=0.4)
+    assert {each["state"] for each in verdicts[1:] if each["cycles"] < score["crack_cycles"]} == {"healthy"}
+    assert "crack_mm" not in verdicts[-1]
+    assert verdicts[-1]["depth_mm"] >= 1.5
+
+
+def test_after_a_fracture_no_path_is_green():
+    def look(_):
+        levels.extend(path.level for path in rig_status(store).paths)
+        return ()
+
+    levels = []
+    with demo_store(None) as store:
+        Demo(store, lambda _: None, holds=20).play(linger=look)
+    assert levels == ["alarm", "alarm"]
+
+
+def test_export_and_replay_reproduce_a_re_bond(campaign, tmp_path):
+    export_captures(Selection(campaign.store.folder, specimens=["demo-5"]), tmp_path)
+    replayed = replay_verdicts(read_manifest(tmp_path / "manifest.csv"), load_bundle("centre-hole"))
+    again = {(each.path, each.cycles): each for each in replayed}
+    live = campaign.verdicts("demo-5")
+    assert len(again) == len(live)
+    for each in live:
+        verdict = again[each["path"], each["cycles"]]
+        assert (verdict.state, verdict.crack_mm) == (each["state"], pytest.approx(each["crack_mm"], abs=0.02))
