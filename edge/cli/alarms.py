@@ -4,13 +4,12 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
-from edge.cli.options import RIG_TOML, AsJson, Reason, Rig, Who, print_records, request
+from edge.cli.options import RIG_TOML, AsJson, Reason, Rig, RigFirst, Who, print_records, request
 from edge.cli.output import print_json, print_line, printable
 
 
-class _ListByDefault(TyperGroup):
+class _ListByDefault(RigFirst):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         return super().parse_args(ctx, args if args and args[0] in (*self.commands, "--help") else ["list", *args])
 

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from edge.cli.output import print_json, print_line, print_table, printable
 
 RIG_TOML = Path("rig.toml")
-Rig = Annotated[Path, typer.Argument(metavar="RIG.toml", help="The rig's settings.")]
+Rig = Annotated[Path, typer.Argument(metavar="[RIG.toml]", help="The rig's settings. By default rig.toml.")]
 Rigs = Annotated[list[Path] | None, typer.Argument(metavar="[RIG.toml ...]", help="By default rig.toml.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Who = Annotated[str | None, typer.Option(help="Your name, for the logbook. By default the login name.")]
@@ -17,6 +18,16 @@ Reason = Annotated[str, typer.Option(help="Why, for the logbook.")]
 Timeout = Annotated[
     float, typer.Option(min=0, help="Seconds to wait for the hold. With 0, leave it to the running monitor.")
 ]
+
+
+class RigFirst(TyperGroup):
+    """Lets the subcommands' first argument be left out although others follow it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = any(arg.lower().endswith(".toml") for arg in args)
+        if args and args[0] in self.commands and not named:
+            args = [args[0], str(RIG_TOML), *args[1:]]
+        return super().parse_args(ctx, args)
 
 
 def request(rig: Path, who: str | None, as_json: bool, hold_s: float = 0.0, /, **fields: Any) -> None:

@@ -4,11 +4,13 @@ from typing import Annotated
 
 import typer
 
-from edge.cli.options import RIG_TOML, AsJson, Reason, Rig, Timeout, Who, print_records, request
+from edge.cli.options import RIG_TOML, AsJson, Reason, Rig, RigFirst, Timeout, Who, print_records, request
 
 app = typer.Typer()
 specimen = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(specimen, name="specimen", help="Start, pause and finish a specimen, and add to its logbook.")
+app.add_typer(
+    specimen, name="specimen", cls=RigFirst, help="Start, pause and finish a specimen, and add to its logbook."
+)
 
 Which = Annotated[str | None, typer.Option("--specimen", help="By default the latest.")]
 

@@ -31,24 +31,10 @@ def status(
 
 
 def _lines(rig: dict[str, Any]) -> list[str]:
-    from edge.alarms.equipment import duration
-    from edge.monitor.status import stop_text
+    from edge.cli.view import activity_lines
 
-    cycles, age_s = rig["cycles"], rig["last_good_age_s"]
-    specimen = (
-        f"specimen {rig['specimen']}" if rig["specimen"] else "no specimen",
-        cycles is not None and f"{'about ' * rig['cycles_estimated']}{cycles:,} cycles",
-        rig["paused_until"] and f"paused until {rig['paused_until']}",
-        age_s is not None and f"last good inspection {duration(age_s)} ago",
-    )
-    doing = (
-        f"waiting for {rig['waiting_for']}",
-        rig["load_kn"] is not None and f"load {rig['load_kn']:.1f} kN",
-        stop_text(rig["stop_mm"]),
-        rig["undelivered"] and f"{rig['undelivered']} undelivered",
-    )
     lines = [f"{rig['rig']}: {'OK' if rig['ok'] else 'NEEDS ATTENTION'}"]
-    lines += [f"  {'; '.join(filter(None, parts))}" for parts in (specimen, doing)]
+    lines += [f"  {line}" for line in activity_lines(rig)]
     for path in rig["paths"]:
         size = size_text(path["verdict"]) if path["verdict"] else ""
         lines.append(f"  {path['path']}: {path['condition']}{size and ', '}{size}")

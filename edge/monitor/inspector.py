@@ -39,6 +39,9 @@ class Inspector:
         self._setup_id = setups[-1].id if setups else 0
         self._setup = setups[-1][2:] if setups else None
         self._unit: str | None = None
+        for alarm in list(campaign.board.open.values()):
+            if alarm.kind == "sensor" and alarm.path not in self._states:
+                campaign.board.close(alarm, "crackwatch", "its path is no longer in the settings")
 
     def use(self, settings: RigSettings, method: Method) -> None:
         """For a new specimen, which inherits no baseline."""

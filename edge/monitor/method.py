@@ -42,10 +42,16 @@ class Method(Protocol):
 
 def load_method(settings: RigSettings, source: str | Path | None = None) -> Method:
     """The rig's model, or the one at `source`. InputError if it does not fit the settings."""
-    from edge.monitor.lamb import Lamb
-
+    source = source or settings.model_source
     try:
-        method: Method = Lamb(settings, source or settings.model_source)
+        if settings.vibration:
+            from edge.monitor.vibration import Vibration
+
+            method: Method = Vibration(source)
+        else:
+            from edge.monitor.lamb import Lamb
+
+            method = Lamb(settings, source)
     except InputError as error:
         raise InputError(f"{settings.origin}: {error}") from error
     if (at_mm := settings.stop.at_mm) and at_mm > method.limit_mm:

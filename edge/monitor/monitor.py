@@ -129,12 +129,13 @@ class Monitor:
         self._ask_for_hold()
         status = self.bench.wait(timeout_s)
         self._follow(status)
-        verdicts = self._at_hold(status) if status.hold and self.campaign.specimen else []
+        usable = status.hold and self.campaign.specimen and not self._shaking(status)
+        verdicts = self._at_hold(status) if usable else []
         self._watch.software(None, self._clock.monotonic())
         self._commit()
         self._outlet.announce()
         self._outlet.show_life(self.live)
-        if status.hold and not self.campaign.specimen:  # the hold is kept for the baseline
+        if status.hold and not usable:  # with no specimen, the hold is kept for the next one's baseline
             self._clock.sleep(timeout_s)
         return verdicts
 
@@ -161,6 +162,7 @@ class Monitor:
             store_error=self._journal.error,
             problem=status.problem,
             rig_time=campaign.now(),
+            hook_error=self._outlet.hook_error(),
         )
 
     def _start_first_specimen(self) -> None:
@@ -204,7 +206,7 @@ class Monitor:
         by_cycles = self.settings.schedule.every_cycles is not None
         resting = not self._is_due() and self._trouble is None and (counted or not by_cycles)
         self._watch.rig(status, now, resting=resting, trouble=self._trouble)
-        self._watch.pc(self._outlet.failing_hooks(), now)
+        self._watch.pc(self._outlet.hook_error(), now)
 
     def _at_hold(self, status: RigStatus) -> list[Verdict]:
         now, verdicts = self._clock.monotonic(), []
@@ -238,11 +240,15 @@ class Monitor:
                 return None
             except UnitError as error:
                 taken.append(Taken(path, [], str(error)))
-        if self.bench.recheck():
+        if self.bench.recheck() and not self._shaking(self.bench.status):
             return taken
         self._trouble = "a hold ended before its captures did; make the rig hold for longer"
         log.warning("rig %s: %s", self.store.rig, self._trouble)
         return None
+
+    def _shaking(self, status: RigStatus) -> bool:
+        """The unit may know better than an operator who says that the shaker has stopped."""
+        return self.settings.vibration and bool(status.cycling)
 
     def _save_count(self) -> None:
         self._count_saved_at = self._clock.monotonic()
@@ -260,6 +266,8 @@ class Monitor:
             return "a specimen to be started"
         if not status.connected:
             return "the unit"
+        if status.collapsed:
+            return "the load to return, or the specimen to be finished"
         if not self._is_due():
             return "a request" if self.settings.schedule.on_demand else "the next scheduled inspection"
         if hold.mode == "manual" and not self._inbox.waiting:

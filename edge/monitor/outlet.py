@@ -74,8 +74,9 @@ class Outlet:
             self._tell("unit", f"Waiting: {problem}" if problem else "The unit and its signals are back")
         self._problem = problem
 
-    def failing_hooks(self) -> dict[str, str]:
-        return self._refused | (self._dispatcher.failing() if self._dispatcher else {})
+    def hook_error(self) -> str | None:
+        failing = self._refused | (self._dispatcher.failing() if self._dispatcher else {})
+        return "; ".join(f"Hook {name} cannot deliver: {error}" for name, error in failing.items()) or None
 
     def show_life(self, describe: Callable[[], Live]) -> None:
         if self._dispatcher:

@@ -33,7 +33,8 @@ class Waiting(NamedTuple):
 class Inbox:
     """The lock holder's end."""
 
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: Campaign, *, running: bool = True) -> None:
+        self._running = running
         self._campaign, self._journal, self._requests = campaign, campaign.journal, campaign.journal.store.requests
         self.waiting: list[Waiting] = []
 
@@ -65,6 +66,7 @@ class Inbox:
                 self.answer(request.id, "refused", "the monitor was restarted first. Ask again.")
 
     def _serve(self, request: Request) -> Action | None:
+        stop = self._campaign.board.active("stop")
         try:
             action = parse_action(request.action)
             if isinstance(action, RecordBaseline):
@@ -73,6 +75,8 @@ class Inbox:
         except InputError as refusal:
             self.answer(request.id, "refused", str(refusal))
             return None
+        if stop and not (self._running or self._campaign.board.active("stop")):
+            text += ". The stop's line or coil stays on until crackwatch run next starts"
         if isinstance(action, AtHold):
             self.waiting.append(Waiting(request.id, request.who, action))
         if request.status == "waiting":
@@ -134,7 +138,8 @@ def _serve_alone(store: Store, settings: RigSettings | None) -> None:
         settings = RigSettings(**setups[-1].settings)
     hooks, paths = (settings.hook, [path.name for path in settings.path]) if settings else ((), [])
     journal = Journal(store)
-    inbox = Inbox(Campaign(journal, SystemClock(), hooks, paths))
+    campaign = Campaign(journal, SystemClock(), hooks, paths)
+    inbox = Inbox(campaign, running=False)
     inbox.refuse_stale()
     journal.commit()
     list(inbox.serve(journal.commit))

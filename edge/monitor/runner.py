@@ -13,6 +13,7 @@ from edge.monitor.monitor import Monitor
 from edge.settings.rig import RigSettings
 from edge.store.journal import Record
 from edge.store.store import create_store
+from edge.web.server import serving_rigs
 from firmware_bridge.clock import SystemClock
 from firmware_bridge.errors import PortBusy, UnitError
 
@@ -45,6 +46,7 @@ def run_rigs(
             ]
             if len(monitors) == 1:  # among several, one rig's port must not keep the others unwatched
                 _refuse_busy_port(monitors[0])
+            stack.enter_context(serving_rigs([(rig.store_folder, rig.name, rig.dashboard) for rig in rigs], announce))
             for dispatcher in dispatchers:
                 stack.enter_context(dispatcher)
             opened.pop_all()

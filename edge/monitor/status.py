@@ -91,6 +91,9 @@ def rig_status(store: Store) -> Status:
         problems += [f"The unit is not connected: {live.problem}"] * (not paused and not blind)
         blind = "not inspected"
 
+    if running and live and live.hook_error and not _has(active, "hook"):
+        problems.append(live.hook_error)
+
     paths, last_good_at, cycles = [], None, None
     if specimen:
         progress = store.specimens.progress(specimen.name)

@@ -37,12 +37,11 @@ class Watch:
         )
         self.equipment.watch_rig(situation, now)
 
-    def pc(self, failing_hooks: dict[str, str], now: float) -> None:
+    def pc(self, hook_error: str | None, now: float) -> None:
         if now >= self._disk_at:
             self._disk_at, self._disk_trouble = now + _DISK_EVERY_S, self._check_disk()
-        hooks = "; ".join(f"{name}: {text}" for name, text in failing_hooks.items())
         self.equipment.watch_pc("disk_low", self._disk_trouble, now)
-        self.equipment.watch_pc("hook", f"A hook cannot deliver: {hooks}" if hooks else None, now)
+        self.equipment.watch_pc("hook", hook_error, now)
 
     def software(self, error: str | None, now: float) -> None:
         self.equipment.watch_pc("software", error and f"The monitor failed, and is trying again: {error}", now)

@@ -1,5 +1,6 @@
 """From a TOML file to validated settings, or to a message that says what to change."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
@@ -47,8 +48,19 @@ def _parse(file: Path) -> dict[str, Any]:
     except RecursionError as error:
         raise InputError(f"{file}: its values are nested too deeply. Give the rig's rig.toml.") from error
     except ValueError as error:
-        hint = _QUOTING if "\\" in text else 'text needs straight "quotes", and numbers a decimal point and no unit'
-        raise InputError(f"{file}: not valid TOML: {error}. Mend that line; {hint}.") from error
+        raise InputError(f"{file}: not valid TOML: {error}: {_hint(str(error), text)}.") from error
+
+
+def _hint(error: str, text: str) -> str:
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1 if number else -1].partition("#")[0]
+    if "\\" in line:
+        return _QUOTING
+    if "overwrite" in error or "twice" in error:
+        return "this is set above as well; keep one of the two"
+    if not line.isascii():
+        return "type the line again, with plain spaces and straight quotes"
+    return 'write key = "text" or key = 1.5, with no unit, and start any other line with #'
 
 
 def _leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
@@ -83,8 +95,10 @@ def _explain(error: Mapping[str, Any], values: dict[str, Any], model: type[BaseM
         advice = "missing; add it"
     elif kind == "union_tag_not_found":
         advice = "kind is missing; add it"
+    elif kind == "union_tag_invalid":
+        advice = f"kind should be one of {error['ctx']['expected_tags']}"
     elif place == ("version",):
-        advice = f"format {error['input']} is not one that this crackwatch reads; upgrade crackwatch"
+        advice = "should be 1, without quotes; for a file of a later version, upgrade crackwatch"
     elif kind == "tuple_type" and isinstance(error["input"], dict):
         advice = f"write each one under [[{place[-1]}]], with two brackets"
     elif kind == "tuple_type":
@@ -96,20 +110,16 @@ def _explain(error: Mapping[str, Any], values: dict[str, Any], model: type[BaseM
     return f"{_place(place, values)}: {advice}" if place else advice
 
 
-def _place(place: Place, values: Any) -> str:
+def _place(place: Place, values: dict[str, Any]) -> str:
     """As the file spells it: `[hold] load_kn`, or `[[path]] 2 channel`."""
     head, *rest = place
-    value = values.get(head)
+    value = values.get(str(head))
     if not isinstance(value, dict | list):
         return str(head)
-    if (
-        isinstance(value, list)
-        and len(rest) > 1
-        and isinstance(item := value[rest[0]], dict)
-        and rest[1] == item.get("kind")
-    ):
-        del rest[1]
+    kinds = [item.get("kind") for item in value if isinstance(item, dict)]  # pydantic names a hook's kind as a step
     steps = [str(step + 1) if isinstance(step, int) else step for step in rest]
+    if steps[1:2] and steps[1] in kinds:
+        del steps[1]
     return " ".join([f"[{head}]" if isinstance(value, dict) else f"[[{head}]]", *steps])
 
 

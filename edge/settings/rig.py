@@ -20,6 +20,7 @@ class RigSettings(Section):
     version: Literal[1] = 1
     name: str = "rig"
     store: str = Field("store", min_length=1)
+    method: Literal["lamb", "vibration"] | None = None
     model: str = Field("centre-hole", min_length=1)
     unit: UnitSettings
     load: LoadSettings = LoadSettings()
@@ -50,7 +51,7 @@ class RigSettings(Section):
 
     @property
     def vibration(self) -> bool:
-        return self.hold.mode == "shaker"
+        return self.method == "vibration" or self.hold.mode == "shaker"
 
     @property
     def origin(self) -> str:
@@ -75,6 +76,14 @@ class RigSettings(Section):
             if twice := [value for value in values if values.count(value) > 1]:
                 raise ValueError(f"two paths have {key} {twice[0]}: give each its own")
         return paths
+
+    @model_validator(mode="after")
+    def _holds_suit_the_method(self) -> Self:
+        if self.method == "vibration" and self.hold.mode in ("load", "handshake"):
+            raise ValueError('a vibration rig has no load to hold: set [hold] mode to "shaker" or "manual"')
+        if self.method == "lamb" and self.hold.mode == "shaker":
+            raise ValueError('[hold] mode "shaker" takes ring-downs: set method = "vibration", or another mode')
+        return self
 
     @model_validator(mode="after")
     def _can_stop(self) -> Self:

@@ -53,6 +53,7 @@ length_mm = 160
 """
 
 _VIBRATION = """\
+method = "vibration"
 model = "aluminium"           # a shipped depth model, or the JSON file of one that you fitted
 
 [unit]
@@ -105,6 +106,10 @@ armed = false                 # arming needs at_mm, and a hook that stops the ri
 [heartbeat]                   # a dead PC raises no alarm: let something else watch for this
 # line = true
 # url_env = "CRACKWATCH_PING"
+
+[dashboard]                   # run prints its address
+# port = 8230
+# host = "127.0.0.1"          # any other address needs a password in CRACKWATCH_PASSWORD
 
 [metrics]
 # port = 9464                 # Prometheus

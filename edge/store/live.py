@@ -32,6 +32,7 @@ class Live(NamedTuple):
     store_error: str | None = None
     problem: str | None = None
     rig_time: float | None = None
+    hook_error: str | None = None
 
 
 def write_live(file: Path, live: Live) -> None:

@@ -80,7 +80,7 @@ class Store:
             lock.acquire()
         except Timeout as error:
             raise RigBusyError(
-                f"rig {self.rig}: another crackwatch process is using its store, {self.folder}. Stop that one first."
+                f"{self.database.file.resolve()}: another crackwatch process is using it. Stop that one first."
             ) from error
         except OSError as error:
             raise InputError(f"{lock.lock_file}: {error.strerror}. Give this user the right to write there.") from error
@@ -120,7 +120,7 @@ def rigs_in(folder: Path) -> list[str]:
 def open_store(folder: Path, rig: str) -> Store:
     """A rig's existing database, to read it, deliver from it or add a request."""
     if rig not in _rigs(folder):
-        raise NothingStoredError(f"{folder}: nothing is stored for rig {rig}. Start with crackwatch run.")
+        raise NothingStoredError(f'{folder.resolve()}: nothing is stored for rig "{rig}". Start crackwatch run.')
     return Store(Database(folder / f"{rig}{SUFFIX}"))
 
 
@@ -130,7 +130,9 @@ def create_store(folder: Path, rig: str, purpose: Purpose = "run", *, lock: bool
         raise InputError(f"{rig!r} cannot name a rig's file. Use letters, digits, spaces, dots and dashes.")
     if on_network(folder):
         raise InputError(f"{folder}: a store on a network drive can be corrupted. Put it on a local disk.")
-    for other in _rigs(folder):
+    rigs = _rigs(folder)
+    # A live rig that has its database does not depend on its neighbours' being readable.
+    for other in [rig] if purpose == "run" and rig in rigs else rigs:
         with open_store(folder, other) as existing:
             if existing.purpose != purpose and (other == rig or "run" in (purpose, existing.purpose)):
                 raise InputError(

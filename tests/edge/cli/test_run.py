@@ -6,7 +6,9 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -57,12 +59,13 @@ def test_run_against_emulate_raises_the_alarm_and_runs_the_hook(crackwatch, star
     crackwatch("init", "--port", re.search(r"socket://[\d.:]+", emulator.stdout.readline())[0])
     rig = tmp_path / "rig.toml"
     text = rig.read_text().replace('mode = "load"', 'mode = "handshake"').replace("dwell_s = 1.0", "dwell_s = 0.25")
+    text = text.replace("# port = 8230", "port = 0")
     text = text.replace("confirm = 3", "confirm = 1").replace("[alarms]", "[alarms]\ndisk_low_mb = 0")
     rig.write_text(
         f'{text}\n[[hook]]\nkind = "command"\non = ["crack"]\ncommand = {json.dumps([sys.executable, "-c", HOOK])}\n'
     )
 
-    crackwatch("specimen", "start", "rig.toml", "S1")
+    crackwatch("specimen", "start", "S1")
     [answer] = crackwatch("baseline", "--json")
     assert answer["text"].count("baseline: the window starts") == 2
 
@@ -78,6 +81,11 @@ def test_run_against_emulate_raises_the_alarm_and_runs_the_hook(crackwatch, star
     while not (tmp_path / "got.json").exists() and time.monotonic() < deadline:
         time.sleep(0.02)
     assert json.loads((tmp_path / "got.json").read_text()) == said[-1]
+
+    page = urlsplit(next(record["url"] for record in said if record.get("event") == "dashboard"))
+    with closing(HTTPConnection(page.netloc, timeout=60)) as connection:
+        connection.request("GET", "/")
+        assert connection.getresponse().status == 200
 
     crackwatch("alarms", "ack", "rig.toml", "1", "--who", "night shift")
     [status] = crackwatch("status", "--json", status=1)

@@ -91,6 +91,8 @@ def test_a_path_that_the_unit_lacks_is_a_fault_and_the_others_are_judged(watch):
     rig.inspect(3)
     assert [rig.store.verdicts.latest("specimen-1", path).state for path in "AC"] == ["healthy", "fault"]
     assert rig.active() == ["sensor"]
+    rig.restart(path=[{"name": "A", "channel": 1}])
+    assert rig.active() == []
 
 
 def test_a_model_for_another_burst_is_refused_by_name(watch):

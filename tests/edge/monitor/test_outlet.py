@@ -96,3 +96,26 @@ def test_the_alarm_line_follows_the_alarms_that_its_hook_wants(watch):
     rig.inspect(3)
     assert rig.monitor.bench.rig.lines["alarm"] is True
     assert not rig.lab.rig.stop
+
+
+def test_a_hook_that_hangs_delays_no_inspection_and_one_that_fails_becomes_an_alarm(watch, tmp_path):
+    (tmp_path / "hooks.py").write_text(
+        "import os, time\ndef fail(notice):\n    raise OSError('no route')\n"
+        "def hang(notice):\n    while not os.path.exists(__file__ + '.go'):\n        time.sleep(0.01)\n"
+    )
+    hooks = [
+        {"kind": "python", "name": name, "function": f"{tmp_path / 'hooks.py'}:{name}"} for name in ("hang", "fail")
+    ]
+    rig = watch(hook=[hook | {"timeout_s": 600} for hook in hooks], delivers=True)
+    rig.inspect()
+    rig.crack(4.0)
+    rig.inspect(3)
+    for _ in range(3000):
+        if rig.monitor.live().hook_error:
+            break
+        time.sleep(0.01)
+    assert "no route" in rig.status().problems[-1]
+    rig.inspect(3)
+    assert rig.active() == ["crack", "hook"]
+    assert [each.attempts for each in rig.store.outbox.pending("hang")] == [0, 0]
+    (tmp_path / "hooks.py.go").touch()

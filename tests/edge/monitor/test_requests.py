@@ -33,7 +33,9 @@ def test_with_no_monitor_the_asker_applies_it_and_the_next_run_agrees(watch):
         assert rig_status(store).problems[0] == "The monitor is not running"
         with pytest.raises(InputError, match="no monitor is running"):
             submit(store, Inspect(), "web")
-        for action in (Acknowledge(), Reset(), FinishSpecimen(outcome="stopped"), StartSpecimen(name="S2", cycles=40)):
+        submit(store, Acknowledge(), "web")
+        assert "stays on until crackwatch run next starts" in submit(store, Reset(), "web").answer
+        for action in (FinishSpecimen(outcome="stopped"), StartSpecimen(name="S2", cycles=40)):
             assert submit(store, action, "web").status == "done"
         assert [each.notice["event"] for each in store.outbox.pending()] == ["reset"]
     rig.lab.next_specimen(runout=True)

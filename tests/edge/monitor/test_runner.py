@@ -16,6 +16,7 @@ def settings(folder, name, **changes):
         "hold": {"mode": "handshake", "dwell_s": 0.25},
         "path": [{"name": "A", "channel": 1}],
         "alarms": {"disk_low_mb": 0},
+        "dashboard": {"enabled": False},
     }
     return RigSettings(name=name, store=str(folder), **fields | changes)
 

@@ -105,3 +105,10 @@ def test_a_long_schedule_is_not_silence_but_a_stopped_rig_is(watch):
     rig.halt()
     rig.wait(200)
     assert rig.active() == ["no_hold"]
+
+
+def test_a_request_may_use_a_hold_that_has_been_inspected_and_still_lasts(watch):
+    rig = watch(hold={"mode": "load", "poll_s": 1}, lab={"hold_s": 3600})
+    assert len(rig.wait(60)) == 1
+    rig.do("inspect")
+    assert [each.state for each in rig.wait(60)] == ["healthy"]

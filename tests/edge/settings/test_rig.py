@@ -70,6 +70,10 @@ def test_a_file_as_notepad_saves_it_reads_the_same(read):
         (SMALLEST + '[schedule]\ntimezone = "Mars"', "no such time zone"),
         (SMALLEST + '[[hook]]\nkind = "command"\ncommand = "notify.bat"', "[[hook]] 1 command: should be a list"),
         (SMALLEST + '[[hook]]\nkind = "mqtt"\nhost = "h"\npassword = "hunter2"', "did you mean password_env?"),
+        (SMALLEST + '[[hook]]\nkind = "email"', "[[hook]] 1: kind should be one of 'command', "),
+        (SMALLEST.replace("channel = ", "channel =\xa0"), "plain spaces"),
+        (SMALLEST + "[unit]\nbaud = 9600", "keep one of the two"),
+        ('method = "vibration"\n' + SMALLEST, "has no load to hold"),
         ("", "unit: missing"),
     ],
 )

@@ -135,3 +135,16 @@ def test_a_network_mount_is_recognised(tmp_path):
     )
     folders = ["/lab share/store", "/lab share/usb/store", "/lab"]
     assert [on_network(type(tmp_path)(folder), mounts) for folder in folders] == [True, False, False]
+
+
+def test_a_store_on_a_network_drive_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.store.store.on_network", lambda folder: True)
+    with pytest.raises(InputError, match="local disk"):
+        create_store(tmp_path / "store", "rig")
+    assert not (tmp_path / "store").exists()
+
+
+def test_a_damaged_neighbour_keeps_no_rig_from_its_database(store):
+    (store.folder / "other.sqlite").write_text("junk" * 100)
+    with create_store(store.folder, "rig", lock=False) as again:
+        assert again.purpose == "run"
