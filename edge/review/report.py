@@ -22,7 +22,8 @@ _TERMS = (
     f"raised the alarm or lasted to the end; {HEALTHY_TO_DISMISS} healthy calls in a row end a spell. Last healthy is "
     "the last healthy call before it. Confirmed is the first crack alarm, and failed is the fracture. A re-bond is any "
     "baseline taken in mid-test. A fault means that the path could not be judged, and never that it was healthy. A gap "
-    "has faults in it, or is about twice the usual step in cycles or three times in time; the growth chart shades gaps amber."
+    "has faults in it, or is about twice the usual step in cycles or three times in time; the growth chart shades "
+    "gaps amber."
 )
 
 
