@@ -16,6 +16,7 @@ from edge.models.network import Network, test_inputs
 from firmware_bridge.burst import Burst
 
 CARD_FILE, NETWORK_FILE = "card.json", "network.onnx"
+SOURCE_FILE = "source.npz"  # a few training inputs, which evaluation compares recordings with
 _MOST_BYTES = 100_000_000
 
 

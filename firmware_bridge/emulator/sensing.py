@@ -12,8 +12,8 @@ from firmware_bridge.emulator.waveforms import WaveformTable
 PACKET_V = 0.1
 STRETCH_PER_C = 2.5e-4  # aluminium: half the fall of Young's modulus, plus expansion
 ROOM_C = 22.0
-_MODULATIONS = np.array([-0.9, -0.6, -0.35, -0.15, 0.15, 0.35, 0.6, 0.9])  # cycles in a burst's duration
-_ECHOES = np.array([0.1, 0.25])  # delays in burst durations
+_MODULATIONS = (-0.9, -0.6, -0.35, -0.15, 0.15, 0.35, 0.6, 0.9)
+_ECHOES = (0.1, 0.25)
 SHAPE_TERMS = len(_MODULATIONS) + len(_ECHOES)
 _NO_SHAPE_CHANGE = np.zeros(SHAPE_TERMS, complex)
 
@@ -32,6 +32,8 @@ class Sensing(NamedTuple):
     log_gain: Values = 0.0
     phase_rad: Values = 0.0
     shape: NDArray[np.complex128] = _NO_SHAPE_CHANGE
+    modulations: tuple[float, ...] = _MODULATIONS  # cycles in a burst's duration
+    echoes: tuple[float, ...] = _ECHOES  # delays in burst durations
     temperature_c: Values = ROOM_C
     stretch_per_c: float = STRETCH_PER_C
     open_share: float = 1.0
@@ -135,8 +137,8 @@ def sense(
     sensing: Sensing,
 ) -> NDArray[np.float32]:
     """Records in volts, shape (records, samples), as a unit triggered by the burst would read them."""
-    lengths = (np.multiply(near_mm, sensing.open_share), np.multiply(far_mm, sensing.open_share))
-    envelope = _reshaped(table, _baseband(table, table.records(*lengths)), np.atleast_2d(sensing.shape))
+    lengths = (np.asarray(each, float) * sensing.open_share for each in (near_mm, far_mm))
+    envelope = _reshaped(table, _baseband(table, table.records(*lengths)), sensing)
 
     def column(values: Values) -> NDArray[np.float32]:
         return np.asarray(values, np.float32).reshape(-1, 1)
@@ -181,17 +183,18 @@ def direct_packet(table: WaveformTable) -> tuple[int, int]:
     return max(rise - duration // 6, 0), duration
 
 
-def _reshaped(
-    table: WaveformTable, envelope: NDArray[np.complex64], shape: NDArray[np.complex128]
-) -> NDArray[np.complex64]:
+def _reshaped(table: WaveformTable, envelope: NDArray[np.complex64], sensing: Sensing) -> NDArray[np.complex64]:
     """The envelopes with their shape changed, scaled so that the healthy direct packet peaks at `PACKET_V`."""
     healthy, (arrival, duration) = _healthy(table), direct_packet(table)
     direct = healthy[arrival : arrival + duration]
     scale = np.float32(PACKET_V / np.abs(direct).max())
+    shape = np.atleast_2d(sensing.shape)
     if not shape.any():
         return envelope * scale
-    modulations = np.exp(2j * np.pi * np.outer(_MODULATIONS, np.arange(len(healthy)) / duration)).astype(np.complex64)
-    delays = np.round(_ECHOES * duration).astype(int)
+    modulations = np.exp(2j * np.pi * np.outer(sensing.modulations, np.arange(len(healthy)) / duration)).astype(
+        np.complex64
+    )
+    delays = np.round(np.multiply(sensing.echoes, duration)).astype(int)
 
     window = slice(arrival, arrival + 2 * duration)
     terms = np.vstack([modulations * healthy, *(np.roll(healthy, delay) for delay in delays)])[:, window]
@@ -208,7 +211,7 @@ def _reshaped(
 
     weights = (shape * (size * undo)[:, None]).astype(np.complex64)
     kept = (undo - weights @ along).astype(np.complex64)[:, None]
-    result = envelope * (kept + weights[:, : len(_MODULATIONS)] @ modulations)
-    for weight, delay in zip(weights.T[len(_MODULATIONS) :], delays, strict=True):
+    result = envelope * (kept + weights[:, : len(sensing.modulations)] @ modulations)
+    for weight, delay in zip(weights.T[len(sensing.modulations) :], delays, strict=True):
         result += weight[:, None] * np.roll(envelope, delay, axis=1)
     return result

@@ -31,7 +31,7 @@ def detector(
     source: Annotated[Path | None, typer.Option(help="A manifest of your own simulations, with crack_mm.")] = None,
     calibrate: Annotated[bool, typer.Option("--calibrate", help="Then fit lengths to the target's crack_mm.")] = False,
     method: Annotated[Method, typer.Option(help="How to adapt; cnn does not.")] = Method.MMD_DANN,
-    paper: Annotated[bool, typer.Option("--paper", help="The paper's recipe: raw min-max windows.")] = False,
+    paper: Annotated[bool, typer.Option("--paper", help="The paper's recipe: 600 raw min-max windows.")] = False,
     mismatch: Annotated[
         float, typer.Option(min=0, max=1, help="How far real cracks may depart from the simulation: 1 for a joint.")
     ] = 0.2,
@@ -39,7 +39,7 @@ def detector(
         float, typer.Option(min=0, max=2e-3, help="Relative delay for each degree; the default is aluminium's.")
     ] = 2.5e-4,
     steps: Annotated[int | None, typer.Option(min=1, help="Training steps, if not the recipe's.")] = None,
-    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 16_000,
+    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 12_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     unchecked: Annotated[bool, typer.Option("--unchecked", help="Export even a model that fails, for study.")] = False,
     as_json: Json = False,

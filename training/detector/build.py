@@ -1,5 +1,6 @@
 """From a specimen, and any recordings of it, to an accepted bundle."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -10,13 +11,16 @@ from rich.progress import Progress
 
 from edge.errors import InputError
 from edge.judging.observation import Inspection
-from edge.models.bundle import Bundle
+from edge.models.bundle import SOURCE_FILE, Bundle
 from edge.models.card import Setup
+from firmware_bridge.emulator.waveforms import WaveformTable
 from training.detector import acceptance
 from training.detector.export import export
 from training.detector.samples import Course, Samples, samples_of
 from training.detector.source import Split, draw_samples
 from training.detector.trainer import Recipe, train
+
+_KEPT_SAMPLES = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,25 +28,31 @@ class Plan:
     """`courses` simulated tests make the source. In the share `mismatch`, cracks depart from the simulation as much."""
 
     recipe: Recipe = field(default_factory=Recipe)
-    courses: int = 16_000
+    courses: int = 12_000
     mismatch: float = 0.2
     seed: int = 0
     checked: bool = True
 
 
-def build(setup: Setup, tables: Split, target: list[Course] | None, plan: Plan, folder: Path, name: str) -> Bundle:
-    """Train and export. The target's labels are never read; without a target, other simulated specimens stand in."""
+def build(
+    setup: Setup, tables: Split, target: list[Course] | None, plan: Plan, folder: Path, source: Samples | None = None
+) -> Bundle:
+    """Train and export. The target's labels are never read; without a target, other simulated specimens stand in.
+
+    `source` replaces the samples that are otherwise drawn from the tables.
+    """
     torch.set_num_threads(1)  # layers this small gain nothing from more, and the result is the same on any machine size
     recorded, baselines = (None, None) if target is None else _unlabelled(setup, target)
     rng = np.random.default_rng(plan.seed)
-    counts = plan.courses, plan.courses // 20 + 1, plan.courses // 5 + 1
     with Progress(console=Console(stderr=True)) as progress:
-        drawing = progress.add_task("Drawing tests", total=sum(counts))
-        source, simulated, held_out = (
-            draw_samples(setup, part, count, rng, plan.mismatch, lambda: progress.advance(drawing))
-            for part, count in zip(tables, counts, strict=True)
-        )
-        adapted_on = (recorded or simulated).inputs
+
+        def drawn(part: Sequence[WaveformTable], courses: int, what: str) -> Samples:
+            task = progress.add_task(f"Drawing {what}", total=courses)
+            return draw_samples(setup, part, courses, rng, plan.mismatch, lambda: progress.advance(task))
+
+        source = source or drawn(tables.source, plan.courses, "the source")
+        held_out = drawn(tables.held_out, plan.courses // 5 + 1, "held-out tests")
+        adapted_on = (recorded or drawn(tables.target, plan.courses // 20 + 1, "a target")).inputs
         training = progress.add_task("Training", total=plan.recipe.steps)
         detector = train(source, adapted_on, plan.recipe, plan.seed, lambda: progress.advance(training))
 
@@ -55,12 +65,12 @@ def build(setup: Setup, tables: Split, target: list[Course] | None, plan: Plan, 
             f"the model was not exported: {'; '.join(objections)}. "
             "Train for more steps, check the target's baselines with crackwatch replay, or use --method cnn."
         )
-    return export(
+    bundle = export(
         detector,
         setup,
         held_out.inputs[:: len(held_out.inputs) // 512 + 1],
         folder,
-        name=name,
+        name=folder.resolve().name,
         thresholds=thresholds,
         sizing=acceptance.choose_sizing(held_out, outputs, thresholds, float(tables.source[0].crack_mm[-1])),
         training=asdict(plan)
@@ -72,6 +82,9 @@ def build(setup: Setup, tables: Split, target: list[Course] | None, plan: Plan, 
         },
         scores={"called_cracked_of_all": scores},
     )
+    kept = source.take(rng.permutation(len(source.inputs))[:_KEPT_SAMPLES])
+    np.savez_compressed(folder / SOURCE_FILE, inputs=kept.inputs.astype(np.float16), crack_mm=kept.crack_mm)
+    return bundle
 
 
 def _unlabelled(setup: Setup, target: list[Course]) -> tuple[Samples, Samples]:

@@ -1,5 +1,6 @@
 """Fitting a bundle's crack lengths to a lab's optical measurements."""
 
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from edge.errors import InputError
 from edge.judging.sizing import evidence
-from edge.models.bundle import NETWORK_FILE, Bundle, write_bundle
+from edge.models.bundle import NETWORK_FILE, SOURCE_FILE, Bundle, write_bundle
 from edge.models.card import Calibration
 from training.detector.samples import Course, samples_of
 
@@ -52,7 +53,10 @@ def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Pat
     )
     sizing = bundle.card.sizing.model_copy(update={"calibration": calibration})
     card = bundle.card.model_copy(update={"name": folder.resolve().name, "sizing": sizing})
-    return write_bundle(folder, card, (bundle.folder / NETWORK_FILE).read_bytes())
+    copy = write_bundle(folder, card, (bundle.folder / NETWORK_FILE).read_bytes())
+    if (bundle.folder / SOURCE_FILE).exists() and copy.folder != bundle.folder:
+        shutil.copyfile(bundle.folder / SOURCE_FILE, folder / SOURCE_FILE)
+    return copy
 
 
 def _fit(x: Array, y: Array, penalty: float) -> Array:

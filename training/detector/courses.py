@@ -51,6 +51,8 @@ def random_course(table: WaveformTable, rng: np.random.Generator, mismatch: floa
     progress = np.concatenate([[0], np.sort(rng.random(count))])
     conditions = _random_conditions(rng)
     sensing = draw_history(rng, conditions).at(progress, rng)
+    if rng.random() < 0.75:
+        sensing = _other_bedding(rng, sensing)
     if rng.random() < 0.15:
         sensing = sensing._replace(crosstalk_v=0.0)
     if rng.random() < 0.1:  # real crosstalk is a clock that wanders
@@ -95,6 +97,19 @@ def _random_conditions(rng: np.random.Generator) -> Conditions:
         phase_rad=(-1.3 * scale, 1.3 * scale),
         shape=(0.1 * scale, 0.5 * scale) if rng.random() < 0.85 else (0.0, 0.0),
         reverting_share=DRIFTING.reverting_share,
+    )
+
+
+def _other_bedding(rng: np.random.Generator, sensing: Sensing) -> Sensing:
+    """As large a change of shape, of another kind. How real joints bed in is unknown, so no one kind is learnt."""
+    echoes = int(rng.integers(1, 7))
+    shape = sensing.shape * rng.exponential(1, SHAPE_TERMS) ** 2
+    size = np.linalg.norm(sensing.shape, axis=1)
+    return sensing._replace(
+        shape=shape * (size / (np.linalg.norm(shape, axis=1) + 1e-30))[:, None],
+        modulations=tuple(rng.uniform(-1, 1, SHAPE_TERMS - echoes) * rng.uniform(0.5, 2.2)),
+        echoes=tuple(rng.uniform(-0.2, 0.8, echoes)),
+        log_gain=sensing.log_gain + size * np.clip(rng.normal(0, 0.15), -0.3, 0.3),
     )
 
 

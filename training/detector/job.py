@@ -8,7 +8,7 @@ from edge.models.bundle import Bundle, check_destination
 from training.detector import calibration
 from training.detector.build import Plan, build
 from training.detector.recorded import recorded_courses, recorded_tables
-from training.detector.source import record_s, setup_for, simulated_split, split
+from training.detector.source import paper_samples, record_s, setup_for, simulated_split, split
 from training.detector.trainer import PAPER_RECIPE, Method, Recipe
 from training.simulation.specimen import load_specimen
 
@@ -42,5 +42,6 @@ def train_bundle(
         tables = simulated_split(specimen, setup)
     recipe = PAPER_RECIPE if paper else Recipe()
     plan = Plan(replace(recipe, method=method, steps=steps or recipe.steps), courses, mismatch, seed, checked)
-    bundle = build(setup, tables, [course for _, course in recorded] if target else None, plan, out, out.resolve().name)
+    samples = paper_samples(specimen, setup) if paper and not source else None
+    bundle = build(setup, tables, [course for _, course in recorded] if target else None, plan, out, samples)
     return calibration.calibrate(bundle, recorded, out) if calibrate else bundle

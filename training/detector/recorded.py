@@ -18,7 +18,10 @@ from training.detector.samples import Course
 def recorded_courses(manifest: Path) -> Iterator[tuple[str, Course]]:
     """Each path's specimen and course. Only a first baseline is known to be healthy, so a later one ends the course."""
     for (specimen, _), entries in read_manifest(manifest).paths().items():
-        runs = [list(run) for _, run in groupby(entries, lambda entry: entry.baseline)]
+        runs = [
+            list(run)
+            for _, run in groupby((each for each in entries if not each.unjudged), lambda entry: entry.baseline)
+        ]
         if runs and not runs[0][0].baseline:
             del runs[0]
         if runs:

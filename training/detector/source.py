@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.errors import InputError
+from edge.judging.observation import Inspection
 from edge.models.card import Setup
+from firmware_bridge.capture import Capture
 from firmware_bridge.emulator.sensing import STRETCH_PER_C
 from firmware_bridge.emulator.waveforms import WaveformTable
 from training.detector.courses import random_course
-from training.detector.samples import Samples, samples_of
+from training.detector.samples import Course, Samples, samples_of
+from training.simulation.augmentation import augment
 from training.simulation.randomised import random_tables
 from training.simulation.specimen import Specimen
+from training.simulation.sweep import sweep_cases
 
 SOLVES = 10
 _TABLES_A_SOLVE = 32
@@ -61,6 +65,17 @@ def split(families: Sequence[Sequence[WaveformTable]]) -> Split:
     kept = max(len(families) * 4 // 5, 1)
     parts = families[: max(kept - 1, 1)], families[kept - 1 : kept], families[kept:] or families
     return Split(*([table for family in part for table in family] for part in parts))
+
+
+def paper_samples(specimen: Specimen, setup: Setup) -> Samples | None:
+    """The paper's source: its 81 cases of the specimen as drawn, augmented to 280 healthy and 320 cracked."""
+    cases = sweep_cases(specimen)
+    records, rows = augment(cases.volts, cases.crack_mm > 0)
+    first, *rest = (
+        Inspection([Capture(record.astype(np.float32), specimen.sample_rate_hz)])
+        for record in (cases.volts[0], *records)
+    )
+    return samples_of(setup, [Course(first, rest, cases.crack_mm[rows])])
 
 
 def draw_samples(

@@ -64,17 +64,17 @@ def test_the_export_is_one_pinned_file_that_agrees_with_pytorch(source, tmp_path
 def test_adapting_to_an_all_healthy_target_keeps_cracks_visible_and_reads_no_label(tables, sensed, tmp_path):
     target = course(sensed, [0] * 20)
     plan = Plan(QUICK, courses=400)
-    bundle = build(SETUP, tables, [target], plan, tmp_path / "a", "a")
+    bundle = build(SETUP, tables, [target], plan, tmp_path / "a")
     state, _ = take_baseline(bundle, target.baseline)
     _, calls = judge(bundle, state, course(sensed, [0, 0, 3, 6]).inspections)
     assert [call.state for call in calls] == ["healthy", "healthy", "cracked", "cracked"]
     mislabelled = target._replace(crack_mm=np.full(20, 5.0))
-    assert build(SETUP, tables, [mislabelled], plan, tmp_path / "b", "b").identity == bundle.identity
+    assert build(SETUP, tables, [mislabelled], plan, tmp_path / "b").identity == bundle.identity
 
 
 def test_a_model_that_sees_no_cracks_is_not_exported(tables, tmp_path):
     with pytest.raises(InputError, match="not exported"):
-        build(SETUP, tables, None, Plan(replace(QUICK, steps=1), courses=100), tmp_path, "blind")
+        build(SETUP, tables, None, Plan(replace(QUICK, steps=1), courses=100), tmp_path)
     assert not list(tmp_path.iterdir())
 
 
