@@ -10,8 +10,8 @@ import typer
 from edge.errors import InputError
 
 
-def run_program(package: str, summary: str) -> None:
-    """Run the commands that the modules of `package` hold in their `app`."""
+def run_program(package: str, summary: str, extra: str | None = None) -> None:
+    """Run the commands that the modules of `package` hold in their `app`. They may need the install's `extra`."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # spare threads spin, and no matrix here needs them
     program = typer.Typer(
         help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -23,4 +23,10 @@ def run_program(package: str, summary: str) -> None:
         program()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        if extra is None:
+            raise
+        remedy = f'in the checkout, run: pip install ".[{extra}]"'
+        print(f"error: {error.name} is missing. This command needs the {extra} extra; {remedy}", file=sys.stderr)
         sys.exit(2)

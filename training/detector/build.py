@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from rich.console import Console
 from rich.progress import Progress
+from scipy.special import expit, logit
 
 from edge.errors import InputError
 from edge.judging.observation import Inspection
 from edge.models.bundle import SOURCE_FILE, Bundle
-from edge.models.card import Setup
+from edge.models.card import Setup, Thresholds
 from firmware_bridge.emulator.waveforms import WaveformTable
 from training.detector import acceptance
 from training.detector.export import export
@@ -65,14 +66,18 @@ def build(
             f"the model was not exported: {'; '.join(objections)}. "
             "Train for more steps, check the target's baselines with crackwatch replay, or use --method cnn."
         )
+    sizing = acceptance.choose_sizing(held_out, outputs, thresholds, float(tables.source[0].crack_mm[-1]))
+    # The threshold goes into the last bias, so that a probability is above a half just when it is a crack call.
+    offset = float(logit(thresholds.crack))
+    detector.last.bias.data[0] -= offset
     bundle = export(
         detector,
         setup,
         held_out.inputs[:: len(held_out.inputs) // 512 + 1],
         folder,
         name=folder.resolve().name,
-        thresholds=thresholds,
-        sizing=acceptance.choose_sizing(held_out, outputs, thresholds, float(tables.source[0].crack_mm[-1])),
+        thresholds=Thresholds(alarm=round(float(expit(logit(thresholds.alarm) - offset)), 4)),
+        sizing=sizing,
         training=asdict(plan)
         | {
             "virtual_specimens": dict(zip(Split._fields, map(len, tables), strict=True)),
@@ -92,7 +97,7 @@ def _unlabelled(setup: Setup, target: list[Course]) -> tuple[Samples, Samples]:
     own = []
     for course in target:
         repeats = [Inspection([capture], course.baseline.temperature_c) for capture in course.baseline.captures]
-        own.append(Course(course.baseline, repeats, np.zeros(len(repeats))))
+        own.append(course._replace(inspections=repeats, crack_mm=np.zeros(len(repeats))))
     everything, baselines = samples_of(setup, [*target, *own]), samples_of(setup, own)
     if everything is None or baselines is None:
         raise InputError("no path of the target has a usable baseline; crackwatch replay gives the reason for each.")

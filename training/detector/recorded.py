@@ -3,13 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from edge.errors import InputError
-from edge.files.manifest import read_manifest
+from edge.files.manifest import Entry, read_manifest
 from edge.models.card import Setup
 from firmware_bridge.emulator.waveforms import WaveformTable
 from training.detector.samples import Course
@@ -18,16 +17,21 @@ from training.detector.samples import Course
 def recorded_courses(manifest: Path) -> Iterator[tuple[str, Course]]:
     """Each path's specimen and course. Only a first baseline is known to be healthy, so a later one ends the course."""
     for (specimen, _), entries in read_manifest(manifest).paths().items():
-        runs = [
-            list(run)
-            for _, run in groupby((each for each in entries if not each.unjudged), lambda entry: entry.baseline)
-        ]
-        if runs and not runs[0][0].baseline:
-            del runs[0]
-        if runs:
-            later = runs[1] if len(runs) > 1 else []
+        baseline = None
+        later: list[Entry] = []
+        for entry in entries:
+            if entry.baseline and (later or entry.baseline_cracked or entry.baseline_crack_mm):
+                break
+            if entry.unjudged:
+                continue
+            if entry.baseline:
+                baseline = entry
+            elif baseline:
+                later.append(entry)
+        if baseline:
             crack_mm = np.array([entry.crack_mm for entry in later], float)
-            yield specimen, Course(runs[0][-1].load(), [entry.load() for entry in later], crack_mm)
+            inspections = [entry.load() for entry in later]
+            yield specimen, Course(baseline.load(), inspections, crack_mm, window_start_us=baseline.window_start_us)
 
 
 def recorded_tables(manifest: Path, setup: Setup, record_s: float) -> list[WaveformTable]:

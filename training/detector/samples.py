@@ -22,6 +22,7 @@ class Course(NamedTuple):
     crack_mm: NDArray[np.float64]
     drifting: bool = False
     sized: bool = True
+    window_start_us: float | None = None
 
 
 class Samples(NamedTuple):
@@ -41,7 +42,7 @@ def samples_of(setup: Setup, courses: Iterable[Course]) -> Samples | None:
     """None if no inspection is usable."""
     parts = []
     for course in courses:
-        state = open_path(setup, course.baseline)
+        state = open_path(setup, course.baseline, course.window_start_us)
         if isinstance(state, Call) or not course.inspections:
             continue
         _, seen = observe(setup, state, course.inspections)
