@@ -80,6 +80,8 @@ class Campaign:
         self._on_rig()
         fresh = [path for path in self.paths if self.progress.is_fresh(path)]
         paths = action.paths or (fresh if fresh and not action.reason else self.paths)
+        if len(paths) > 1 and action.crack_mm not in (None, 0, "unknown"):
+            raise InputError(f"a crack's size belongs to one path. Name one of {', '.join(paths)} (--path).")
         for path in paths:
             self._check_path(path, self.paths)
             if path not in fresh and not (action.reason and action.crack_mm is not None):

@@ -1,5 +1,6 @@
 """From the captures of one hold to its verdicts, baselines and crack alarms."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from edge.settings.sections import PathSettings
 from edge.store.records import Baseline, Verdict
 from firmware_bridge.capture import Capture
 from firmware_bridge.rig.bench import RigStatus
+
+log = logging.getLogger(__name__)
 
 _REMEDY = "record one with crackwatch baseline"
 
@@ -65,7 +68,18 @@ class Inspector:
             "model": self._method.identity,
             "setup_id": self._setup_id,
         }
-        verdicts = [self._inspect_path(each, shared, waiting) for each in taken]
+        verdicts = []
+        for each in taken:
+            fields = shared | {
+                "path": each.path.name,
+                "baseline_id": campaign.progress.path(each.path.name).baseline_id,
+            }
+            try:
+                verdicts.append(self._inspect_path(each, fields, waiting))
+            except Exception as error:  # the capture is still kept, and the other paths are still judged
+                log.exception("rig %s: path %s could not be judged", self._store.rig, each.path.name)
+                finding = _fault("software", f"judging failed with {error!r}; the log has the details")
+                verdicts.append(self._journal.add_verdict(Verdict(**fields, **finding), each.captures))
         for verdict in verdicts:
             self._weigh(verdict)
         for request in waiting:
@@ -79,7 +93,6 @@ class Inspector:
     def _inspect_path(self, taken: Taken, shared: dict[str, Any], waiting: Sequence[Waiting]) -> Verdict:
         name = taken.path.name
         progress, state = self._campaign.progress.path(name), self._states[name]
-        shared = shared | {"path": name, "baseline_id": progress.baseline_id}
         asked = [each for each in waiting if _baseline_of(each, name)]
         changed = [what for what, now in self._depends_on(taken.path).items() if progress.taken_with.get(what) != now]
         if taken.refusal:

@@ -7,13 +7,13 @@ from typing import Self
 
 from edge.delivery.dispatch import Dispatcher
 from edge.errors import InputError
-from edge.monitor.actions import Action, StartSpecimen
+from edge.monitor.actions import Action, AtHold, StartSpecimen
 from edge.monitor.adoption import adopt, method_for_specimen
+from edge.monitor.agenda import Agenda
 from edge.monitor.campaign import FIRST_SPECIMEN, Campaign
 from edge.monitor.inspector import Inspector, Taken
 from edge.monitor.outlet import Outlet
 from edge.monitor.requests import Inbox
-from edge.monitor.schedule import Schedule
 from edge.monitor.status import stop_text
 from edge.monitor.watch import Watch
 from edge.settings.rig import RigSettings
@@ -63,7 +63,7 @@ class Monitor:
         except UnitError as error:
             raise InputError(f"{settings.origin}: {error}") from error
         now = clock.monotonic()
-        self._schedule = Schedule(settings.schedule, now, clock.utc(), asks=settings.hold.request_line)
+        self._agenda = Agenda(settings, self.campaign, self._inbox, self.bench, clock)
         self._watch = Watch(settings, self.campaign, now)
         self._outlet = Outlet(self.campaign, self.bench, settings.hook, dispatcher, announce)
         self._started = False
@@ -111,6 +111,8 @@ class Monitor:
             for action in self._inbox.serve(self._commit):
                 if isinstance(action, StartSpecimen):
                     self._begin_specimen()
+                elif isinstance(action, AtHold):
+                    self._agenda.asked()
         except StoreError as error:
             self._journal.fail(error)
         progress = self.campaign.progress
@@ -126,7 +128,7 @@ class Monitor:
     def step(self, timeout_s: float = 1.0) -> list[Verdict]:
         """Serve requests, watch the rig for up to `timeout_s`, and inspect it if it holds. Returns the verdicts."""
         self.serve()
-        self._ask_for_hold()
+        self._agenda.ask_for_hold()
         status = self.bench.wait(timeout_s)
         self._follow(status)
         usable = status.hold and self.campaign.specimen and not self._shaking(status)
@@ -150,7 +152,7 @@ class Monitor:
         return Live(
             time.time(),
             running=True,
-            waiting_for=self._waiting_for(status),
+            waiting_for=self._agenda.waiting_for(status),
             specimen=campaign.name,
             paths=tuple(campaign.paths),
             connected=status.connected,
@@ -173,24 +175,9 @@ class Monitor:
     def _begin_specimen(self) -> None:
         self.settings, self.method = adopt(self.settings, self.campaign, self.method)
         self._inspector.use(self.settings, self.method)
-        self._schedule.start_again()
-        if self.settings.hold.mode != "manual":
-            self.bench.grant_hold()
+        self._agenda.schedule.start_again()
         self._watch.equipment.start_timers(self._clock.monotonic())
         self._never_used, self._trouble = False, None
-
-    def _is_due(self) -> bool:
-        progress = self.campaign.progress
-        lacking = any(progress.is_fresh(path) for path in self.campaign.paths)
-        due = self._schedule.is_due(self._clock.monotonic(), progress.cycles, progress.suspect)
-        return bool(self._inbox.waiting) or lacking or due
-
-    def _ask_for_hold(self) -> None:
-        if self._inbox.waiting:
-            self.bench.grant_hold()
-        scheduled = not self.settings.schedule.every_hold or not self.campaign.progress.inspections
-        if self.campaign.specimen and (self._inbox.waiting or (scheduled and self._is_due())):
-            self.bench.request_hold()
 
     def _follow(self, status: RigStatus) -> None:
         campaign, now = self.campaign, self._clock.monotonic()
@@ -204,19 +191,19 @@ class Monitor:
             return
         self._outlet.tell_problem(status.problem)
         by_cycles = self.settings.schedule.every_cycles is not None
-        resting = not self._is_due() and self._trouble is None and (counted or not by_cycles)
+        resting = not self._agenda.is_due() and self._trouble is None and (counted or not by_cycles)
         self._watch.rig(status, now, resting=resting, trouble=self._trouble)
         self._watch.pc(self._outlet.hook_error(), now)
 
     def _at_hold(self, status: RigStatus) -> list[Verdict]:
         now, verdicts = self._clock.monotonic(), []
         self._watch.equipment.held(now)
-        if self._schedule.takes_hold(now, status.cycles, self.campaign.progress.suspect) or self._is_due():
+        if self._agenda.takes_hold(status):
             taken = self._capture()
             if taken is None or self.bench.identity is None:
                 return []
             verdicts = self._inspector.inspect(taken, status, self.bench.identity.serial)
-            self._schedule.inspected(now, status.cycles)
+            self._agenda.schedule.inspected(now, status.cycles)
             valid = any(verdict.state != "fault" for verdict in verdicts)
             self._trouble = None if valid else verdicts[0].reason
             if valid:
@@ -259,18 +246,3 @@ class Monitor:
         self._outlet.commit()
         self._watch.store(self._journal.error, self._clock.monotonic())
         self._outlet.commit()
-
-    def _waiting_for(self, status: RigStatus) -> str:
-        hold = self.settings.hold
-        if not self.campaign.specimen:
-            return "a specimen to be started"
-        if not status.connected:
-            return "the unit"
-        if status.collapsed:
-            return "the load to return, or the specimen to be finished"
-        if not self._is_due():
-            return "a request" if self.settings.schedule.on_demand else "the next scheduled inspection"
-        if hold.mode == "manual" and not self._inbox.waiting:
-            return "the operator to ask for an inspection"
-        other = {"shaker": "the shaker to stop", "files": "new files", "manual": "a steady load"}
-        return other.get(hold.mode, f"a hold at {hold.load_kn:g} kN")

@@ -174,3 +174,20 @@ def test_adopting_a_model_needs_no_restart(watch, newer, tmp_path):
     [verdict] = rig.inspect()
     assert verdict.model == newer.identity
     assert rig.store.setups.get(verdict.setup_id).settings["model"] == "newer"
+
+
+def test_the_last_specimens_hold_is_not_the_next_ones_baseline(watch):
+    rig = watch(hold={"mode": "load", "poll_s": 1}, lab={"hold_s": 3600})
+    rig.inspect()
+    rig.do("finish", outcome="run-out")
+    rig.do("start", name="not yet mounted")
+    assert rig.wait(60) == []
+
+
+def test_a_specimen_can_start_with_a_crack_on_one_path(watch):
+    rig = watch()
+    with pytest.raises(InputError, match="belongs to one path"):
+        rig.do("baseline", crack_mm=2.5)
+    rig.do("baseline", paths=["A"], crack_mm=2.5)
+    assert [(each.state, each.crack_mm) for each in rig.inspect(2)] == [("baseline", None), ("cracked", 2.5)]
+    assert rig.store.verdicts.latest("specimen-1", "B").state == "healthy"

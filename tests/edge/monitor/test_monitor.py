@@ -98,3 +98,13 @@ def test_a_path_that_the_unit_lacks_is_a_fault_and_the_others_are_judged(watch):
 def test_a_model_for_another_burst_is_refused_by_name(watch):
     with pytest.raises(InputError, match=r"centre-hole.*230 kHz, not 150"):
         watch(unit={"frequency_hz": 150e3})
+
+
+def test_a_path_whose_judging_fails_blinds_no_other(rig):
+    rig.store.baselines.save_state("specimen-1", "B", b"damaged")
+    rig.kill()
+    rig.crack(4.0)
+    rig.inspect(3)
+    broken = rig.store.verdicts.latest("specimen-1", "B")
+    assert (broken.fault, len(rig.store.verdicts.captures([broken.id])[0])) == ("software", 1)
+    assert rig.active() == ["crack", "sensor"]

@@ -58,7 +58,7 @@ def test_an_old_request_is_not_applied_at_the_next_start(rig):
 
 
 def test_a_baseline_asked_for_one_specimen_is_not_taken_on_the_next(rig):
-    request = rig.do("baseline", reason="re-bonded", crack_mm=5)
+    request = rig.do("baseline", paths=["A"], reason="re-bonded", crack_mm=5)
     rig.do("finish", outcome="invalid")
     rig.do("start", name="S2")
     assert [each.state for each in rig.inspect(2)] == ["baseline", "healthy"]

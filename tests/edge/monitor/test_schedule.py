@@ -112,3 +112,13 @@ def test_a_request_may_use_a_hold_that_has_been_inspected_and_still_lasts(watch)
     assert len(rig.wait(60)) == 1
     rig.do("inspect")
     assert [each.state for each in rig.wait(60)] == ["healthy"]
+
+
+def test_by_hand_a_request_lapses_if_the_rig_does_not_stand_still(watch):
+    rig = watch(hold={"mode": "manual", "poll_s": 5})
+    rig.halt()
+    request = rig.do("inspect")
+    rig.wait(100)
+    rig.unload()
+    assert rig.wait(60) == []
+    assert rig.store.requests.get(request.id).status == "refused"

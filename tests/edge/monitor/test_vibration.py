@@ -60,6 +60,8 @@ def test_no_ring_down_is_taken_while_the_shaker_runs(beam, mode):
     rig.do("inspect")
     assert (rig.wait(100), rig.lab.stand.shots) == ([], 0)
     rig.resume()
+    rig.wait(30)
+    rig.do("inspect")
     assert rig.inspect()[0].state == "baseline"
 
 
