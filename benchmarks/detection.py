@@ -1,0 +1,130 @@
+"""Detection and sizing on the simulated targets, for the shipped bundle and for bundles adapted to each class mix.
+
+python -m benchmarks.detection [SEEDS]      (5 by default; 0 scores the shipped bundle alone)
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks import targets
+from edge.judging.inspection import judge, take_baseline
+from edge.models.bundle import load_bundle
+from firmware_bridge.emulator.sensing import DRIFTING, STABLE, draw_history
+from training.detector.build import Plan, build
+from training.detector.courses import play
+from training.detector.source import draw_samples, setup_for, simulated_split
+from training.evaluation.scoring import confusion, score
+from training.simulation.specimen import load_specimen
+
+
+def make_targets(tables, rng):
+    return {
+        "stable": targets.stable(tables, rng),
+        "stable, from 0.25 mm": targets.stable(tables, rng, 0.9, least_mm=0.25),
+        "+-10 C": targets.stable(tables, rng, conditions=targets.WARM),
+        "+-10 C, no thermometer": targets.stable(tables, rng, conditions=targets.WARM, thermometer=False),
+        "drifting": targets.drifting(tables, rng),
+    }
+
+
+def calls_of(bundle, courses):
+    return [
+        call for each in courses for call in judge(bundle, take_baseline(bundle, each.baseline)[0], each.inspections)[1]
+    ]
+
+
+def lengths(courses):
+    return np.concatenate([each.crack_mm for each in courses])
+
+
+def figures(bundle, courses, specimens):
+    """Accuracy from 1 mm and false positives in %, a90/95 and RMSE in mm, and coverage in %."""
+    truth = lengths(courses)
+    found = score(calls_of(bundle, courses), truth, np.arange(len(truth)) * specimens // len(truth), least_mm=1.0)
+    rates = found.confusion.accuracy, found.confusion.false_positive_rate
+    return (
+        *(100 * rate for rate in rates),
+        found.pod.a90_95 or np.nan,
+        found.sizing.rmse_mm,
+        100 * found.sizing.coverage,
+    )
+
+
+def print_rows(title, bundles, scored):
+    print(f"\n{title}: mean (worst) of {len(bundles)}")
+    print(f"{'':24}{'accuracy %':>16}{'false pos. %':>16}{'a90/95 mm':>16}{'RMSE mm':>16}{'coverage %':>16}")
+    for name, courses in scored.items():
+        rows = np.array([figures(bundle, courses, 64) for bundle in bundles])
+        worst = np.where([True, False, False, False, True], rows.min(axis=0), rows.max(axis=0))
+        cells = (f"{mean:.2f} ({bad:.2f})" for mean, bad in zip(rows.mean(axis=0), worst, strict=True))
+        print(f"{name:24}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+
+
+def print_plain_threshold(bundle, tuning, scored):
+    """The threshold is the most accurate on each target's own tuning specimens, labels and all."""
+    print("\nA plain threshold on the direct packet's loss from the baseline")
+
+    def losses(courses):
+        return -np.array([call.log_amplitude for call in calls_of(bundle, courses)], float)
+
+    def counted(loss, courses, threshold):
+        return confusion(np.where(loss > threshold, "cracked", "healthy"), lengths(courses), 1.0)
+
+    for name, courses in scored.items():
+        loss = losses(tuning[name])
+        best = max(np.arange(0, 0.3, 0.005), key=lambda each: counted(loss, tuning[name], each).accuracy)
+        found = counted(losses(courses), courses, best)
+        print(f"{name:24}accuracy {found.accuracy:.2%}, false positives {found.false_positive_rate:.2%}, at {best:.3f}")
+
+
+def print_debonding(bundle, tables, scored, rng):
+    def kinds(calls):
+        names = ("crack or sensor" if "crack or sensor" in call.reason else call.state for call in calls)
+        return ", ".join(f"{name} {count}" for name, count in Counter(names).most_common())
+
+    print("\nA disc that slowly loses 0.7 in log gain, once it is 0.2 below the baseline; and cracks from 1 mm")
+    progress = np.linspace(0, 1, targets.INSPECTIONS + 1)
+    for name, conditions in (("stable", STABLE), ("drifting", DRIFTING)):
+        courses = []
+        for table in tables:
+            sensing = draw_history(rng, conditions).at(progress, rng)
+            sensing = sensing._replace(log_gain=sensing.log_gain - 0.7 * np.clip(2 * progress - 1, 0, 1))
+            courses.append(play(table, rng, sensing, 0 * progress, 0 * progress, samples=2000))
+        print(
+            f"{name:10}discs:  {kinds(call for call in calls_of(bundle, courses) if (call.log_amplitude or 0) < -0.2)}"
+        )
+        pairs = zip(calls_of(bundle, scored[name]), lengths(scored[name]), strict=True)
+        print(f"{name:10}cracks: {kinds(call for call, mm in pairs if mm >= 1)}")
+
+
+def main(seeds):
+    tables, rng = targets.target_tables(), np.random.default_rng(2027)
+    adapting, scoring = tables[:32], tables[32:]
+    scored, shipped = make_targets(scoring, rng), load_bundle("centre-hole")
+    print("Simulated: 64 specimens that no training saw")
+    print_rows("The shipped bundle", [shipped], scored)
+    print_plain_threshold(shipped, make_targets(adapting, rng), scored)
+    print_debonding(shipped, scoring, scored, rng)
+    if not seeds:
+        return
+
+    specimen, plan = load_specimen("centre-hole"), Plan()
+    setup = setup_for(specimen)
+    split = simulated_split(specimen, setup)
+    source = draw_samples(setup, split.source, plan.courses, rng, plan.mismatch)
+    with TemporaryDirectory() as folder:
+        for share in (0.0, 0.05, 0.5):
+            target = targets.stable(adapting, rng, share)
+            bundles = [
+                build(setup, split, target, Plan(seed=seed), Path(folder) / f"{share}-{seed}", source)
+                for seed in range(seeds)
+            ]
+            print_rows(f"Adapted to a stable target with {share:.0%} cracked", bundles, scored)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 5)
