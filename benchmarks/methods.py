@@ -18,7 +18,7 @@ from benchmarks.skada_peer import train_skada
 from edge.judging.call import Call
 from edge.judging.observation import observe, open_path
 from training.detector.build import Plan
-from training.detector.source import draw_samples, setup_for, simulated_split
+from training.detector.source import draw_samples, paper_samples, setup_for, simulated_split
 from training.detector.trainer import PAPER_RECIPE, Recipe, train
 from training.detector.wgan import translated
 from training.evaluation.features import Domain, discrepancies
@@ -78,8 +78,10 @@ class Study:
             for part in (tables[:ADAPTED_ON], tables[ADAPTED_ON:])
         )
         self.adaptation = Target(*map(np.concatenate, zip(*self.firsts, strict=True)))
-        source_tables = simulated_split(specimen, setup_for(specimen)).source
-        self.source = draw_samples(setup, source_tables, courses, rng, Plan().mismatch)
+        if paper:
+            self.source = paper_samples(specimen, setup)
+        else:
+            self.source = draw_samples(setup, simulated_split(specimen, setup).source, courses, rng, Plan().mismatch)
         self.compared = [balanced(each.inputs, each.crack_mm) for each in (self.source, *self.tests)]
 
     def methods(self):
@@ -162,7 +164,7 @@ def print_row(name, scores, mmds=(None, None), seconds=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", choices=("methods", "healthy", "sweeps"), default="methods")
-    parser.add_argument("--paper", action="store_true", help="raw min-max windows and the paper's optimiser")
+    parser.add_argument("--paper", action="store_true", help="the paper's source, raw min-max windows and optimiser")
     parser.add_argument("--steps", type=int, default=800)
     parser.add_argument("--courses", type=int, default=4000, help="simulated tests in the source")
     parser.add_argument("--seeds", type=int, default=5)

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 
 from edge.errors import InputError
-from edge.models.bundle import NETWORK_FILE, Bundle
+from edge.models.bundle import NETWORK_FILE, SOURCE_FILE, Bundle
 from edge.models.network import OUTPUT, Network
 from training.detector.losses import mmd
 
-SOURCE_FILE = "source.npz"
 _MOST_OF_A_CLASS, _LEAST_ROWS = 200, 4
 
 Values = NDArray[np.float32]

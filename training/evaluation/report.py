@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from edge.models.bundle import SOURCE_FILE
 from edge.pages.document import Badge, Block, Facts, Section, Table, write_page
 from training.evaluation import plots
 from training.evaluation.evaluation import Evaluation, Reading
-from training.evaluation.features import SOURCE_FILE
 from training.evaluation.scoring import Confusion, confusion, measure_sizing
 
 _MOST_ERRORS = 50

@@ -8,13 +8,13 @@ from typer.testing import CliRunner
 
 from edge.errors import InputError
 from edge.files.manifest import read_manifest
-from edge.models.bundle import load_bundle
+from edge.models.bundle import SOURCE_FILE, load_bundle
 from edge.replay.recordings import replay
 from training.cli.evaluate import app
 from training.detector.export import export
 from training.detector.network import Detector
 from training.evaluation.evaluation import evaluate
-from training.evaluation.features import SOURCE_FILE, Domain, discrepancies, load_extractor, load_source
+from training.evaluation.features import Domain, discrepancies, load_extractor, load_source
 from training.evaluation.report import write_report
 
 
@@ -57,6 +57,7 @@ def test_the_command_counts_each_kind_of_error_and_writes_the_page(manifest, tmp
     }
     assert (found["accuracy"], found["unscored"], found["unusable_baselines"]) == (0.5, 1, 1)
     assert found["pod"]["hit_miss"]["a90_95"] is None
+    assert found["mmd"]["features"]["all"] is not None
     assert all(text in page for text in ("50.00 %", "t-SNE", "There is no a90/95", "&lt;i&gt;right"))
     assert "<i>right" not in page
 
@@ -67,7 +68,7 @@ def test_the_command_counts_each_kind_of_error_and_writes_the_page(manifest, tmp
     ids=["no crack", "only a crack", "only a miss", "only a fault"],
 )
 def test_a_manifest_of_one_inspection_gives_a_report(manifest, copied, tmp_path, lengths):
-    (copied / SOURCE_FILE).unlink(missing_ok=True)
+    (copied / SOURCE_FILE).unlink()
     evaluation = evaluate(read_manifest(manifest({"a": lengths})), load_bundle(copied))
     write_report(evaluation, tmp_path / "page.html")
     assert json.loads(json.dumps(evaluation.as_json(), allow_nan=False))["inspections"] == 1
