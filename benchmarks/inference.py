@@ -40,8 +40,8 @@ def measure(bundle, table, rate_hz, samples):
     alike = np.mean(np.equal(calls, np.greater(probabilities, bundle.card.thresholds.crack)))
     one, other, batch = np.median(ours), np.median(theirs), np.median(batches) / TURN
     print(
-        f"{samples:6} samples: {one:.0f} us (p99 {np.percentile(ours, 99):.0f}), peer {other:.0f} us, {other / one:.1f}x; "
-        f"in batches {batch:.0f} us, {other / batch:.0f}x; the same call on {alike:.1%}"
+        f"{samples:6} samples: {one:.0f} us (p99 {np.percentile(ours, 99):.0f}), peer {other:.0f} us, "
+        f"{other / one:.1f}x; in batches {batch:.0f} us, {other / batch:.0f}x; the same call on {alike:.1%}"
     )
 
 

@@ -43,7 +43,7 @@ def stable(tables, rng, cracked_share=0.5, conditions=STABLE, least_mm=1.0, ther
 
 
 def drifting(tables, rng):
-    """For each specimen, under bedding-in that may revert: no crack, a crack across the hole only, and its own crack."""
+    """For each specimen, under bedding-in that may revert: no crack, one across the hole only, and its own."""
     courses = []
     for table in tables:
         courses.append(course(table, rng, DRIFTING))

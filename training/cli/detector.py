@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from edge.cli.options import AsJson
 from edge.cli.output import print_json, print_line
 
 app = typer.Typer()
 
 Out = Annotated[Path, typer.Option(help="The bundle's folder.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the card as JSON.")]
 
 
 class Method(StrEnum):
@@ -42,7 +42,7 @@ def detector(
     courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 12_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     unchecked: Annotated[bool, typer.Option("--unchecked", help="Export even a model that fails, for study.")] = False,
-    as_json: Json = False,
+    as_json: AsJson = False,
 ) -> None:
     """Train a crack detector for a specimen, and export it as a bundle."""
     from training.detector.job import train_bundle
@@ -76,14 +76,14 @@ def calibrate_lengths(
     manifest: Annotated[Path, typer.Argument(help="Finished specimens, with optical lengths in crack_mm.")],
     out: Out,
     model: Annotated[str, typer.Option(help="A bundle's folder, or a shipped bundle's name.")] = "centre-hole",
-    as_json: Json = False,
+    as_json: AsJson = False,
 ) -> None:
     """Copy a bundle with its crack lengths fitted to optical measurements. Its calls do not change."""
     from edge.models.bundle import load_bundle
     from training.detector.calibration import calibrate
     from training.detector.recorded import recorded_courses
 
-    bundle = calibrate(load_bundle(model), recorded_courses(manifest), out)
+    bundle = calibrate(load_bundle(model), recorded_courses(manifest, keep_sized=True), out)
     if as_json:
         print_json(bundle.card.model_dump())
     elif fit := bundle.card.sizing.calibration:

@@ -35,7 +35,7 @@ def train_bundle(
     check_destination(out)
     specimen = load_specimen(specimen_name_or_file)
     setup = setup_for(specimen, paper, stretch_per_c)
-    recorded = list(recorded_courses(target)) if target else []
+    recorded = [course for _, course in recorded_courses(target)] if target else None
     if source:
         tables = split([[table] for table in recorded_tables(source, setup, record_s(setup))])
     else:
@@ -43,5 +43,7 @@ def train_bundle(
     recipe = PAPER_RECIPE if paper else Recipe()
     plan = Plan(replace(recipe, method=method, steps=steps or recipe.steps), courses, mismatch, seed, checked)
     samples = paper_samples(specimen, setup) if paper and not source else None
-    bundle = build(setup, tables, [course for _, course in recorded] if target else None, plan, out, samples)
-    return calibration.calibrate(bundle, recorded, out) if calibrate else bundle
+    bundle = build(setup, tables, recorded, plan, out, samples)
+    if calibrate and target:
+        return calibration.calibrate(bundle, recorded_courses(target, keep_sized=True), out)
+    return bundle

@@ -13,9 +13,14 @@ from edge.models.card import Setup
 from firmware_bridge.emulator.waveforms import WaveformTable
 from training.detector.samples import Course
 
+_MOST_INSPECTIONS = 1000
 
-def recorded_courses(manifest: Path) -> Iterator[tuple[str, Course]]:
-    """Each path's specimen and course. Only a first baseline is known to be healthy, so a later one ends the course."""
+
+def recorded_courses(manifest: Path, keep_sized: bool = False) -> Iterator[tuple[str, Course]]:
+    """Each path's specimen and course. Only a first baseline is known to be healthy, so a later one ends the course.
+
+    A long course is thinned evenly. `keep_sized` spares its optical lengths, and is for calibration alone.
+    """
     for (specimen, _), entries in read_manifest(manifest).paths().items():
         baseline = None
         later: list[Entry] = []
@@ -28,6 +33,8 @@ def recorded_courses(manifest: Path) -> Iterator[tuple[str, Course]]:
                 baseline = entry
             elif baseline:
                 later.append(entry)
+        stride = len(later) // _MOST_INSPECTIONS + 1
+        later = [entry for at, entry in enumerate(later) if at % stride == 0 or (keep_sized and entry.crack_mm)]
         if baseline:
             crack_mm = np.array([entry.crack_mm for entry in later], float)
             inspections = [entry.load() for entry in later]
