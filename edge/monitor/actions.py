@@ -100,8 +100,11 @@ def parse_action(fields: Mapping[str, Any]) -> Action:
     try:
         return _adapter().validate_python(fields)
     except ValidationError as error:
-        problems = (f"{' '.join(map(str, each['loc'][:2])) or 'action'}: {each['msg']}" for each in error.errors())
-        raise InputError("; ".join(problems)) from error
+        wanted: dict[str, list[str]] = {}
+        for each in error.errors():
+            place = " ".join(map(str, each["loc"][:2])) or "action"
+            wanted.setdefault(place, []).append(each["msg"].removeprefix("Input ").partition(", unable")[0])
+        raise InputError("; ".join(f"{place}: {', or '.join(ways)}" for place, ways in wanted.items())) from error
 
 
 @cache

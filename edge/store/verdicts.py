@@ -1,12 +1,13 @@
 """Verdicts with their raw captures, and the baselines that they were judged against."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from edge.store.database import PAGE_ROWS, Database, marks, matching
 from edge.store.records import Baseline, Verdict
-from edge.store.samples import pack, unpack
-from firmware_bridge.capture import Capture
+
+if TYPE_CHECKING:  # NumPy is loaded only with the first capture, so that status starts quickly
+    from firmware_bridge.capture import Capture
 
 _PAGE_CAPTURES = 128
 
@@ -17,8 +18,10 @@ class Verdicts:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, verdict: Verdict, captures: Sequence[Capture] = ()) -> Verdict:
+    def add(self, verdict: Verdict, captures: Sequence["Capture"] = ()) -> Verdict:
         """Returns the verdict with its id."""
+        from edge.store.samples import pack
+
         with self._database.transaction():
             verdict_id = self._database.insert("verdicts", verdict)
             for capture in captures:
@@ -62,8 +65,11 @@ class Verdicts:
         for page in self.pages(specimen, path, after_id=after_id):
             yield from page
 
-    def captures(self, verdict_ids: Sequence[int | None]) -> list[list[Capture]]:
+    def captures(self, verdict_ids: Sequence[int | None]) -> list[list["Capture"]]:
         """The repeats that each of these verdicts was made from."""
+        from edge.store.samples import unpack
+        from firmware_bridge.capture import Capture
+
         found: dict[int | None, list[Capture]] = {verdict_id: [] for verdict_id in verdict_ids}
         for start in range(0, len(verdict_ids), _PAGE_CAPTURES):
             ids = verdict_ids[start : start + _PAGE_CAPTURES]
