@@ -9,15 +9,11 @@ from numpy.typing import ArrayLike
 
 from edge.errors import InputError
 from edge.files.captures import read_recording
-from edge.vibration.decay import Decay, fit_decay
 from edge.vibration.model import Values
-from edge.vibration.search import LEAST_SAMPLES, find_onset, find_stretch, peaks
+from edge.vibration.rings import Ring, rings
+from edge.vibration.search import LEAST_SAMPLES
 
-MOST_DAMPING = 0.15
-_LEAST_DAMPING = 3e-4
-_LEAST_STRENGTH = 80.0
 _MOST_MISFIT = 0.05
-_MOST_ERROR = 0.01
 _MAINS_HZ = np.outer([50.0, 60.0], [1, 2, 3]).ravel()
 
 
@@ -26,7 +22,7 @@ class NoRingdown(InputError):
 
 
 class Ringdown(NamedTuple):
-    """`frequency_hz` is the damped frequency, and `frequency_error_hz` its standard error from noise.
+    """`frequency_hz` is the damped frequency, and `frequency_error_hz` its standard error from noise and misfit.
 
     `amplitude` is the first mode's alone, in the record's unit, at `start_s` after the first sample.
     """
@@ -38,13 +34,6 @@ class Ringdown(NamedTuple):
     frequency_error_hz: float
 
 
-class _Ring(NamedTuple):
-    decay: Decay
-    start: int
-    count: int
-    sudden: bool
-
-
 def measure_ringdown(
     values: ArrayLike, sample_rate_hz: float, *, min_hz: float = 0.0, max_hz: float = math.inf
 ) -> Ringdown:
@@ -54,24 +43,25 @@ def measure_ringdown(
     """
     record, scale = _levelled(np.asarray(values, float))
     to_hz, reason = sample_rate_hz / (2 * math.pi), "no oscillation stands out from the noise"
-    for angle in peaks(record):
-        if angle * to_hz > 1.05 * max_hz:
-            break
-        if angle * to_hz < 0.95 * min_hz or not (ring := _follow(record, angle)):
-            continue
+    tones: list[Ring] = []
+    for ring in rings(record, 0.95 * min_hz / to_hz, 1.05 * max_hz / to_hz):
         pole, phasor, error, _, misfit = ring.decay
-        frequency_hz, damping, loss = pole.imag * to_hz, -pole.real / abs(pole), -pole.real * ring.count
-        if not min_hz <= frequency_hz <= max_hz:
+        if not min_hz <= pole.imag * to_hz <= max_hz:
             continue
-        mains = np.abs(frequency_hz / _MAINS_HZ - 1).min() < 0.005 + 3 * error / pole.imag
-        decays = -pole.real > 4 * error and loss > (0.2 if mains else 0.02)
-        if decays and misfit < _MOST_MISFIT and (ring.sudden or loss > 3):
-            start_s = ring.start / sample_rate_hz
-            return Ringdown(frequency_hz, abs(phasor) * scale, damping, start_s, error * to_hz)
-        reason = f"the oscillation at {frequency_hz:.4g} Hz does not die away"
-        steady = misfit < _MOST_MISFIT and -pole.real + 3 * error < _LEAST_DAMPING * pole.imag
-        if not (mains or steady):
-            raise NoRingdown(f"{reason} as a free vibration does")
+        mains = np.abs(pole.imag * to_hz / _MAINS_HZ - 1).min() < 0.005 + 3 * error / pole.imag
+        decays = -pole.real > 4 * error and ring.loss > (0.2 if mains else 0.02)
+        if decays and _is_free(ring, record):
+            if doubt := next((tone for tone in tones if _may_be_lower_mode(tone, pole)), None):
+                raise NoRingdown(f"the oscillation at {doubt.decay.pole.imag * to_hz:.4g} Hz shows no clear decay")
+            damping, start_s = -pole.real / abs(pole), ring.start / sample_rate_hz
+            return Ringdown(pole.imag * to_hz, abs(phasor) * scale, damping, start_s, ring.error * to_hz)
+        reason = f"the oscillation at {pole.imag * to_hz:.4g} Hz does not die away as a free vibration does"
+        if not mains and (decays or misfit > _MOST_MISFIT):
+            break
+        if not mains:
+            tones.append(ring)
+        if not decays and ring.count > 0.9 * len(record):  # taken out, so that it cannot mask the next ring
+            record -= (phasor * np.exp(1j * pole.imag * (np.arange(len(record)) - ring.start) - ring.loss / 2)).real
     raise NoRingdown(reason)
 
 
@@ -113,25 +103,28 @@ def _levelled(values: Values) -> tuple[Values, float]:
     return record / peak, peak * largest
 
 
-def _follow(record: Values, angle: float) -> _Ring | None:
-    """Fit the oscillation near this frequency from its onset. None if there is none."""
-    start, stop, guess, sudden, fading = find_stretch(record, angle)
-    if not (ring := _fit(record, start, stop, complex(-guess, angle), sudden)):
-        return None
-    if ring.decay.misfit > _MOST_MISFIT / 5:  # driven or clipped at first, perhaps
-        later = _fit(record, fading, stop, ring.decay.pole, False)
-        if later and later.decay.misfit < ring.decay.misfit / 10 and later.decay.pole.real * later.count < -3:
-            return later
-    onset = find_onset(record, start, ring.decay)
-    return ring if onset == start else _fit(record, onset, stop, ring.decay.pole, sudden) or ring
+def _is_free(ring: Ring, record: Values) -> bool:
+    """Ambient vibration, beats and sweeps also have moments that fit a decay. They lack an impact, and they go on."""
+    stretch, decay = ring.stretch, ring.decay
+    fitted = record[ring.start : ring.start + ring.count]
+    third = min(ring.count // 3, math.ceil(-1 / decay.pole.real))
+    level = fitted[-ring.count // 3 :].std() / (fitted[:third].std() or 1.0)
+    if decay.misfit > _MOST_MISFIT or (abs(decay.phasor) > 0.7 and ring.loss > 4 and level > 0.9):
+        return False
+    if stretch.struck:
+        return True
+    final = stretch.stop == len(record)
+    if ring.start * decay.pole.imag < 8 * math.pi:  # the impact triggered the record
+        return ring.clean or (final and level < 0.7)
+    return final and ring.loss > (1 if ring.clean else 3) and (ring.clean or level < 0.7)
 
 
-def _fit(record: Values, start: int, stop: int, pole: complex, sudden: bool) -> _Ring | None:
-    count = min(stop - start, max(round(10 / abs(pole.real)), 2 * LEAST_SAMPLES))
-    if count < LEAST_SAMPLES or count * pole.imag < 4 * math.pi:
-        return None
-    decay = fit_decay(record[start : start + count], pole)
-    found = decay.pole
-    real = decay.strength > _LEAST_STRENGTH and decay.error < _MOST_ERROR * found.imag
-    same = abs(found.imag - pole.imag) < 0.15 * pole.imag and abs(found.real) < MOST_DAMPING * abs(found)
-    return _Ring(decay, start, count, sudden) if real and same and found.imag < math.pi else None
+def _may_be_lower_mode(tone: Ring, pole: complex) -> bool:
+    """Whether a tone with no clear decay could be a mode below this one, or a clipped one of which it is a harmonic.
+
+    A cantilever's first two modes are 6.3 times apart.
+    """
+    lower = tone.decay.pole
+    ratio, most_damping = pole.imag / lower.imag, (3 * tone.decay.error - lower.real) / lower.imag
+    too_brief = ratio > 4 and most_damping > -pole.real / pole.imag / 10
+    return tone.stretch.struck or too_brief or 5.8 < ratio < 6.8 or abs(ratio - round(ratio)) < 0.005

@@ -9,7 +9,8 @@ import numpy as np
 from edge.vibration.decay import Decay
 from edge.vibration.model import Values
 
-LEAST_SAMPLES = 48
+LEAST_SAMPLES = 32
+_SMOOTHED = 24  # samples
 _FAINTEST = 3e-3  # of the tallest peak
 _BANDS_PER_OCTAVE = 8
 
@@ -17,13 +18,13 @@ _BANDS_PER_OCTAVE = 8
 class Stretch(NamedTuple):
     """The samples of a mode's strongest ring, and a first guess of its decay for each sample.
 
-    A `sudden` one begins with the record or with a jump. `fading` is where the envelope leaves its top for good.
+    A `struck` one begins with a jump. `fading` is where the envelope leaves its top for good.
     """
 
     start: int
     stop: int
     decay: float
-    sudden: bool
+    struck: bool
     fading: int
 
 
@@ -32,22 +33,32 @@ def peaks(values: Values) -> Iterator[float]:
 
     A short ring is lost in a long record's noise, so shorter and shorter pieces after the impact are searched too.
     """
-    size = np.abs(values)
-    piece = values[min(int(np.argmax(size >= size.max() / 2)), len(values) - LEAST_SAMPLES) :]
     spectra, found = [], []
-    while len(piece) >= LEAST_SAMPLES:
+    for piece in _pieces(values):
         padded = 1 << math.ceil(math.log2(1.5 * len(piece)))
         taper = 1 - np.linspace(0, 1, len(piece)) ** 2
         power = np.abs(np.fft.rfft((piece - piece @ taper / taper.sum()) * taper, padded)) ** 2
         per_cycle = padded / len(piece)
-        found += [(2 * math.pi * top / padded, top, len(spectra)) for top in _tops(power, per_cycle)]
-        spectra.append((power, per_cycle))
-        piece = piece[: len(piece) // 4]
+        found += [((top + per_cycle) / padded, top, len(spectra)) for top in _tops(power, per_cycle)]
+        spectra.append((power, per_cycle, padded))
     last = 0.0
-    for angle, top, index in sorted(found):
-        power, per_cycle = spectra[index]
-        if angle > 1.01 * last and _stands_out(power, top, per_cycle):
+    for _, top, index in sorted(found):  # by the top of each one's uncertainty, so the sharpest view of a peak is first
+        power, per_cycle, padded = spectra[index]
+        angle = 2 * math.pi * top / padded
+        if abs(angle - last) > 0.01 * angle and _stands_out(power, top, per_cycle):
             yield (last := angle)
+
+
+def _pieces(values: Values) -> Iterator[Values]:
+    """The whole record, then what follows the impact, whose first samples may be a spike."""
+    yield values
+    total = np.cumsum(np.abs(values))
+    size = total[_SMOOTHED:] - total[:-_SMOOTHED]
+    impact = int(np.argmax(size >= size.max() / 2))
+    piece = values[impact + _SMOOTHED + 2 :] if impact else values[2 : len(values) // 4]
+    while len(piece) >= LEAST_SAMPLES:
+        yield piece
+        piece = piece[: len(piece) // 4]
 
 
 def _tops(power: Values, per_cycle: float) -> list[int]:
@@ -55,11 +66,10 @@ def _tops(power: Values, per_cycle: float) -> list[int]:
     inner = power[1:-1]
     tops = 1 + np.flatnonzero((inner > power[:-2]) & (inner >= power[2:]) & (inner > _FAINTEST**2 * power.max()))
     tops = tops[tops >= 2 * per_cycle]
-    if not len(tops):
-        return []
-    edges = np.flatnonzero(np.diff((_BANDS_PER_OCTAVE * np.log2(tops)).astype(int), prepend=-1))
-    tallest = np.maximum.reduceat(power[tops], edges)
-    return tops[power[tops] == np.repeat(tallest, np.diff(edges, append=len(tops)))].tolist()
+    bands, heights = (_BANDS_PER_OCTAVE * np.log2(tops)).astype(int), power[tops]
+    tallest = np.zeros(bands.max(initial=0) + 1)
+    np.maximum.at(tallest, bands, heights)
+    return tops[heights == tallest[bands]].tolist()
 
 
 def _stands_out(power: Values, top: int, per_cycle: float) -> bool:
@@ -82,7 +92,7 @@ def find_stretch(values: Values, angle: float) -> Stretch:
     quiet = np.flatnonzero(envelope[:top] < 0.6 * envelope[top])
     rise = int(quiet[-1]) if len(quiet) else 0
     start = rise + int(envelope[rise : rise + span].argmax()) if rise else 0
-    sudden = start < 2 * span or envelope[max(start - 3 * span, 0) : start - span].mean() < 0.5 * envelope[start]
+    struck = start > span and envelope[max(start - 3 * span, 0) : start - span].mean() < 0.25 * envelope[start]
 
     blocks = np.maximum.reduceat(envelope[start:], np.arange(0, len(envelope) - start, 2 * span))
     again = np.flatnonzero(blocks > 1.2 * np.minimum.accumulate(blocks) + 0.2 * envelope[top])
@@ -90,7 +100,7 @@ def find_stretch(values: Values, angle: float) -> Stretch:
     fallen = np.flatnonzero(envelope[start:stop] < envelope[top] / math.e)
     life = max(int(fallen[0]), span // 2) if len(fallen) else 2 * (stop - start)
     fading = start + int(np.flatnonzero(envelope[start:stop] >= 0.8 * envelope[start:stop].max())[-1])
-    return Stretch(start, stop, 1 / life, bool(sudden), fading)
+    return Stretch(start, stop, 1 / life, bool(struck), fading)
 
 
 def find_onset(values: Values, start: int, decay: Decay) -> int:

@@ -1,4 +1,4 @@
-"""Judging a beam's ring-downs against its own baseline. Amplitude plays no part: the models know only the driven one."""
+"""Judging a beam's ring-downs against its own baseline. Amplitude plays no part: models know only the driven one."""
 
 import math
 from collections.abc import Sequence

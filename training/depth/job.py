@@ -77,8 +77,8 @@ def read_training_rows(file: Path) -> tuple[dict[str, Values], list[str]]:
     counts = (len(table), len(np.unique(rows[RUN])), len(np.unique(rows[DEPTH])))
     if any(np.less(counts, (LEAST_ROWS, LEAST_RUNS, LEAST_DEPTHS))):
         raise InputError(
-            f"{table.source}: it has {counts[0]} rows, {counts[1]} run(s) and {counts[2]} depth(s); fitting and testing "
-            f"need {LEAST_ROWS}, {LEAST_RUNS} and {LEAST_DEPTHS}. Add measurements, or name each beam in a run column."
+            f"{table.source}: it has {counts[0]} rows, {counts[1]} run(s) and {counts[2]} depth(s); a tested fit "
+            f"needs {LEAST_ROWS}, {LEAST_RUNS} and {LEAST_DEPTHS}. Add measurements, or name each beam in a run column."
         )
     if np.cov(rows[FREQUENCY], rows[DEPTH])[0, 1] > -1e-12:
         raise InputError(f"{table.source}: {FREQUENCY} does not fall as {DEPTH} grows. Check those two columns.")
