@@ -17,7 +17,8 @@ from edge.judging.inspection import take_baseline
 from edge.models.bundle import Bundle, load_bundle
 from edge.replay.rejudging import rejudge
 from edge.replay.stored import Selection, stored_steps
-from edge.store.store import open_store
+from edge.store.records import Entry
+from edge.store.store import Store, open_store
 
 _TURN = 5000  # captures, between which the peer has its turn
 _PEERS_TURN = 250
@@ -53,16 +54,20 @@ def race(folder: Path, bundle: Bundle) -> tuple[list[float], list[float]]:
         theirs.append((time.process_time() - middle) / len(rest))
 
 
-def command(*arguments: str) -> tuple[float, float]:
-    """A command's CPU seconds and greatest resident megabytes."""
+def command(live: Store, *arguments: str) -> tuple[float, float, float, float]:
+    """A command's CPU seconds and greatest megabytes, and the median and worst milliseconds of a commit meanwhile."""
     line = [sys.executable, "-c", "from edge.cli.main import main; main()", *arguments]
     process, most, used = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0, 0.0
+    commits_s = []
     while process.poll() is None:
         most, used = max(most, process.memory_info().rss), sum(process.cpu_times()[:2])
-        time.sleep(0.02)
+        start = time.perf_counter()
+        live.logbook.add(Entry("note", "as a live rig would"))
+        commits_s.append(time.perf_counter() - start)
+        time.sleep(0.05)
     if process.returncode:
         raise SystemExit(f"crackwatch {arguments[0]} failed")
-    return used, most / 1e6
+    return used, most / 1e6, float(np.median(commits_s)) * 1e3, max(commits_s) * 1e3
 
 
 def main() -> None:
@@ -79,9 +84,12 @@ def main() -> None:
             "rejudge --json": ("rejudge", "--store", str(store), "--json"),
             "export": ("export", "--store", str(store)),
             "export --captures": ("export", "--store", str(store), "--captures", str(out)),
+            # This one leaves the store alone, so it shows what a commit takes anyway.
             "replay of that export": ("replay", str(out / "manifest.csv"), "--json"),
         }.items():
-            print("{:<22} {:6.1f} CPU s {:5.0f} MB".format(name, *command(*arguments)))
+            with open_store(store, RIG) as live:
+                figures = command(live, *arguments)
+            print("{:<22} {:5.1f} CPU s {:4.0f} MB; commits take {:.1f} ms, at worst {:.0f}".format(name, *figures))
 
 
 if __name__ == "__main__":

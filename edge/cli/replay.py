@@ -40,6 +40,7 @@ def replay(
 def rejudge(
     store: Annotated[Path, typer.Option(help="The store's folder. It is only read, and its rigs may be running.")],
     model: Annotated[str | None, typer.Option(help="A bundle. By default, the one that gave each verdict.")] = None,
+    depth_model: Annotated[str | None, typer.Option(help="The same for ring-downs: a depth model.")] = None,
     specimen: Specimens = None,
     as_json: AsJson = False,
 ) -> None:
@@ -48,7 +49,7 @@ def rejudge(
     from edge.replay import rejudging
     from edge.replay.stored import Selection
 
-    verdicts = rejudging.rejudge(Selection(store, specimen or ()), load_bundle(model) if model else None)
+    verdicts = rejudging.rejudge(Selection(store, specimen or ()), load_bundle(model) if model else None, depth_model)
     print_verdicts((verdict.as_json() for verdict in verdicts), as_json)
 
 

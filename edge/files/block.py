@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -80,7 +80,7 @@ def _regular(piece: str, separator: str, wanted: Sequence[int], width: int, coun
     if not piece.strip() or (separator != SPACES and piece.count(separator) != count * (width - 1)):
         return None
     delimiter, columns = (None, None) if separator == SPACES else (separator, [*wanted, width - 1])
-    last = {width - 1: len} if width - 1 not in wanted else None  # read only to see that the row reaches it
+    last: Any = {width - 1: len} if width - 1 not in wanted else None  # read only to see that the row reaches it
     try:
         numbers = np.loadtxt(piece.split("\n"), float, None, delimiter, last, usecols=columns, ndmin=2, quotechar='"')
     except ValueError:

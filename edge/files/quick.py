@@ -18,7 +18,8 @@ try:
 except ImportError:  # it has no wheel for this Python
     simdjson = None  # type: ignore[assignment]
 
-Codes, Places = NDArray[np.uint8], NDArray[np.intp]
+Codes = NDArray[np.uint8]
+Places = NDArray[np.intp]
 
 _NEWLINE, _SPACE, _PLUS, _COMMA, _POINT, _OPEN, _CLOSE, _ZERO, _N, _A, _E = b"\n +,.[]0NAe"
 _LEADING_PLUS = re.compile(rb"[^eE]\+")

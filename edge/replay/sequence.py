@@ -10,7 +10,7 @@ from edge.judging.path_state import PathState
 from edge.judging.quality import fault
 from edge.models.bundle import Bundle
 
-_NO_BASELINE = fault("no_baseline", "this path has no usable baseline")
+NO_BASELINE = fault("no_baseline", "this path has no usable baseline")
 _BATCH_STEPS, _BATCH_SAMPLES = 256, 4_000_000
 
 
@@ -81,7 +81,7 @@ class _Path(Generic[Origin]):
 
     def follow(self, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
         inspections = [step.inspection for step in steps if not step.fault]
-        calls = [_NO_BASELINE] * len(inspections)
+        calls = [NO_BASELINE] * len(inspections)
         if inspections and self.state and self.bundle:
             self.state, calls = judge(self.bundle, self.state, inspections)
         self.cracked = next((call.state == "cracked" for call in reversed(calls) if not call.fault), self.cracked)

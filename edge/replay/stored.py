@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from edge.errors import InputError
@@ -12,7 +13,7 @@ from edge.replay.sequence import Opening, Step
 from edge.store.records import Verdict
 from edge.store.store import Store, open_store, rigs_in
 
-_PAGE = 128
+_PAGE = 128  # verdicts; reading them with their captures locks the store for about a millisecond
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ def stored_verdicts(selection: Selection) -> Iterator[Verdict]:
 
 def stored_steps(store: Store, specimens: list[str]) -> Iterator[Step[Verdict]]:
     """Each stored inspection with its captures, and how each baseline was taken."""
-    for page in _pages(store, specimens, _PAGE):
+    for page in _pages(store, specimens):
         for verdict, captures in zip(page, store.verdicts.captures([each.id for each in page]), strict=True):
             inspection = Inspection(captures, verdict.temperature_c)
             if verdict.state == "baseline" and (baseline := store.baselines.get(verdict.id)):
@@ -76,9 +77,9 @@ def _went_unjudged(fault: Verdict) -> bool:
     return fault.baseline_id is None or fault.fault in ("no_baseline", "setup") or fault.reason.startswith("unusable")
 
 
-def _pages(store: Store, specimens: list[str], rows: int = 1000) -> Iterator[list[Verdict]]:
+def _pages(store: Store, specimens: list[str]) -> Iterator[list[Verdict]]:
     wanted = set(specimens)
-    return ([verdict for verdict in page if verdict.specimen in wanted] for page in store.verdicts.pages(rows=rows))
+    return ([verdict for verdict in page if verdict.specimen in wanted] for page in store.verdicts.pages(rows=_PAGE))
 
 
 def optical_lengths(store: Store, specimens: list[str]) -> dict[tuple[str, str, int | None], float]:
@@ -90,9 +91,15 @@ def optical_lengths(store: Store, specimens: list[str]) -> dict[tuple[str, str, 
     for entry in store.logbook.all(event="optical"):
         if entry.specimen in specimens and entry.path and entry.cycles is not None and entry.crack_mm is not None:
             readings.setdefault((str(entry.specimen), entry.path), {})[entry.cycles] = entry.crack_mm
-    lengths = {}
+    lengths: dict[tuple[str, str, int | None], float] = {}
     for (specimen, path), by_cycles in readings.items():
-        counts = sorted({each.cycles for each in store.verdicts.all(specimen, path) if each.cycles is not None})
+        counts = sorted(
+            {
+                each.cycles
+                for each in chain.from_iterable(store.verdicts.pages(specimen, path, rows=_PAGE))
+                if each.cycles is not None
+            }
+        )
         pairs = [(_nearest(counts, cycles), cycles) for cycles in by_cycles] if counts else []
         for count, cycles in sorted(pairs, key=lambda pair: -abs(pair[0] - pair[1])):
             if abs(count - cycles) <= 0.02 * cycles:

@@ -61,8 +61,8 @@ def from_arrays(file: Path, arrays: Mapping[str, NDArray[Any]]) -> list[Trace]:
     for name, array in arrays.items():
         fields = {f"{name}.{field}".lstrip("."): array[field] for field in array.dtype.names or ()}
         flat |= {key: each.squeeze() for key, each in (fields or {name: array}).items()}
-    if name := next((name for name, array in flat.items() if array.dtype.kind == "c" and array.size > 1), None):
-        raise InputError(f"{file}: {name} holds complex numbers. Save the waveform as real ones.")
+    if any(array.dtype.kind == "c" and array.size > 1 for array in flat.values()):
+        raise InputError(f"{file}: it holds complex numbers. Save the waveform alone, as real ones.")
     flat = {name: array for name, array in flat.items() if array.dtype.kind in "iuf" and array.size}
     facts = {name: repr(float(array)) for name, array in flat.items() if array.ndim == 0}
     longest = max((max(array.shape) for array in flat.values() if array.ndim), default=0)

@@ -8,6 +8,8 @@ import shutil
 import numpy as np
 import pytest
 
+from edge.demo import script
+from edge.demo.play import Demo, demo_store
 from edge.errors import InputError
 from edge.files.manifest import read_manifest
 from edge.models.bundle import load_bundle
@@ -113,3 +115,16 @@ def test_a_comparison_counts_what_each_bundle_calls(tested, live, bundle, timid)
     read = [each for each in live if each[:2] == ("S1", "=A1")][24]
     assert (near.old.cracks, near.old.missed) == (1, 0)
     assert near.old.error_mm == pytest.approx(abs(read.crack_mm - 4.25), abs=0.02)
+
+
+def test_ring_downs_are_rejudged_and_exported_apart(tmp_path):
+    with demo_store(tmp_path / "store") as store:
+        Demo(store, lambda record: None, holds=12, vibration=True).play(script.VIBRATION)
+    selection = Selection(tmp_path / "store")
+    live = list(stored_verdicts(selection))
+    assert {"healthy", "cracked"} < {each.state for each in live}
+    assert list(rejudge(selection)) == live
+    assert [each.depth_mm for each in rejudge(selection, depth_model="abs")] != [each.depth_mm for each in live]
+    export_captures(selection, tmp_path / "out")
+    assert not (tmp_path / "out" / "manifest.csv").exists()
+    assert len(read_manifest(tmp_path / "out" / "ringdowns.csv").entries) == len(live)
