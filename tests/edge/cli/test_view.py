@@ -54,7 +54,9 @@ def test_an_alarm_from_before_a_restart_is_in_view_and_nothing_is_green(store):
 
 
 def test_a_store_that_cannot_be_read_is_said_so(store):
-    assert "nothing is stored for rig gone" in screen([(Path("absent"), "gone")])
+    text = screen([(Path("absent-folder"), "gone")])
+    assert "absent-folder" in text
+    assert GREEN not in text
 
 
 def test_only_changes_of_state_scroll_by(store):
