@@ -5,6 +5,7 @@ to say that the database cannot be written.
 """
 
 import json
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -45,7 +46,15 @@ def write_live(file: Path, live: Live) -> None:
 
 def read_live(file: Path) -> Live | None:
     try:
-        fields = json.loads(file.read_bytes())
+        fields = json.loads(_read(file))
         return Live(**fields | {"paths": tuple(fields["paths"])}) if fields.pop("version") == VERSION else None
     except (OSError, ValueError, TypeError, KeyError):
         return None
+
+
+def _read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except PermissionError:  # on Windows, at the moment when it is replaced
+        time.sleep(0.05)
+        return file.read_bytes()
