@@ -42,7 +42,7 @@ def main() -> None:
         for what, rows, form, end in (
             ("4000 rows, time and 2 channels", 4000, "%.6e", "\n"),
             ("the same with signs and Windows line ends", 4000, "%+.6E", "\r\n"),
-            ("the same with 18 digits, as NumPy saves", 4000, "%.18e", "\n"),
+            ("the same with 19 digits, as NumPy saves", 4000, "%.18e", "\n"),
             ("40,000 rows", 40_000, "%.6e", "\n"),
             ("1,000,000 rows", 1_000_000, "%.6e", "\n"),
         ):

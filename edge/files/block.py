@@ -10,7 +10,7 @@ import numpy as np
 from edge.errors import InputError
 from edge.files.cells import SPACES, split_grid, to_number
 from edge.files.quick import quick_numbers
-from edge.files.source import MOST_VALUES, as_text, check_values
+from edge.files.source import as_text, check_values
 from edge.files.trace import Values
 
 _NEWLINE = re.compile(b"\n")
@@ -28,10 +28,11 @@ def read_block(
     file: Path, rows: bytes | memoryview, first_line: int, separator: str, wanted: Sequence[int], width: int
 ) -> Block:
     """The `wanted` columns of rows that have at most `width` cells. A cell that is no number is NaN."""
-    if len(rows) * len(wanted) > MOST_VALUES:
-        check_values(file, int(np.count_nonzero(np.frombuffer(rows, np.uint8) == ord("\n"))) * len(wanted))
-    parts, lines = [], []
-    for piece in _pieces(memoryview(rows)):
+    pieces = list(_pieces(memoryview(rows)))
+    total = sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) + 1 for piece in pieces)
+    check_values(file, total * len(wanted))
+    columns, filled, lines = np.empty((len(wanted), total)), 0, []
+    for piece in pieces:
         numbered: Sequence[int]
         if (part := quick_numbers(piece, separator, wanted, width)) is not None:
             count, numbered = len(part), range(first_line, first_line + len(part))
@@ -42,7 +43,8 @@ def read_block(
             part, numbered = _regular(text, separator, wanted, width, count), range(first_line, first_line + count)
         if part is None:
             part, numbered = _cell_by_cell(file, text, first_line, separator, wanted, width)
-        parts.append(part)
+        columns[:, filled : filled + len(part)] = part.T
+        filled += len(part)
         lines.append(numbered)
         first_line += count
 
@@ -53,9 +55,7 @@ def read_block(
             row -= len(numbered)
         return "the end"
 
-    return Block(
-        np.concatenate([part.T for part in parts], axis=1, out=np.empty((len(wanted), sum(map(len, parts))))), place
-    )
+    return Block(columns[:, :filled], place)
 
 
 def bare_numbers(rows: memoryview, separator: str, width: int) -> Values | None:

@@ -47,6 +47,8 @@ def split_line(line: str, separator: str) -> list[str]:
 def split_grid(source: object, text: str, separator: str, first_line: int) -> Grid:
     """The cells of `text`, which starts on `first_line` of `source`. Short rows are padded."""
     text = text.rstrip("\n")
+    if '"' in text and separator != SPACES:
+        text = _unquoted(text, separator)
     if '"' not in text and separator != SPACES:
         lines = text.split("\n")
         counts = set(map(str.count, lines, repeat(separator)))
@@ -72,6 +74,15 @@ def split_grid(source: object, text: str, separator: str, first_line: int) -> Gr
     except csv.Error as error:
         raise InputError(f"{source}, line {line}: {error}. Check the quotation marks on that line.") from error
     return to_grid(source, rows)
+
+
+def _unquoted(text: str, separator: str) -> str:
+    """The text without its quotation marks if none is needed, for plain rows split several times as fast."""
+    parts = text.split('"')
+    opening = text.count(f'{separator}"') + text.count('\n"') + text.startswith('"')
+    inside = "".join(parts[1::2])
+    needless = len(parts) == 2 * opening + 1 and separator not in inside and "\n" not in inside
+    return "".join(parts) if needless else text
 
 
 def _swallows_rows(row: list[str], separator: str) -> bool:

@@ -38,7 +38,10 @@ def find_timebase(file: Path, axis: Axis, times: Values, stated_step: float | No
     slack = _SOLVER_SLACK if axis.solver else _SLACK
     step = float(times[-1] - times[0]) / float(rows[-1] - rows[0])
     start = float(times[0] - step * rows[0])
-    distances = np.abs(times - (start + step * rows))
+    distances = rows * step  # in place, for a record may have millions
+    distances -= times
+    distances += start
+    np.abs(distances, out=distances)
     worst = float(distances.max())
     if worst <= slack * step:
         return Timebase(_simplest(step, 4 * worst / (step * len(rows)), stated_step), start)

@@ -1,3 +1,5 @@
+import csv
+import io
 import random
 
 import numpy as np
@@ -128,3 +130,14 @@ def test_a_long_table_reads_as_a_short_one_does(saved, separator, point):
 def test_one_decimal_comma_does_not_turn_the_other_points_into_thousands(saved):
     table = read_table(saved("frequency;name\n40,5;a\n37.481;b\n36.25;c\n"), COLUMNS)
     assert table.numbers("natural_frequency_hz").tolist() == [40.5, 37.481, 36.25]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_text_that_csv_writes_reads_back(saved, seed):
+    draw, stream = random.Random(seed), io.StringIO()
+    names = [
+        "x" + "".join(draw.choices(draw.choice(["ab ", 'a"', "a,;"]), k=draw.randint(0, 3))) + "y" for _ in range(3)
+    ]
+    writer = csv.writer(stream, quoting=draw.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC]))
+    writer.writerows([("name", "frequency"), *((name, 1.5) for name in names)])
+    assert read_table(saved(stream.getvalue()), COLUMNS).texts("name") == names
