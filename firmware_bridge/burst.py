@@ -1,9 +1,11 @@
 """The excitation."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +19,9 @@ class Burst:
     def duration_s(self) -> float:
         return self.cycles / self.frequency_hz
 
-    def waveform(self, time_s: NDArray[np.floating]) -> NDArray[np.float64]:
+    def waveform(self, time_s: "NDArray[np.floating]") -> "NDArray[np.float64]":
         """The burst of unit height that starts at time zero."""
+        import numpy as np  # settings hold a Burst, and `status` starts sooner without NumPy
+
         turn = 2 * np.pi * np.clip(time_s / self.duration_s, 0.0, 1.0)
         return 0.5 * (1 - np.cos(turn)) * np.sin(self.cycles * turn)

@@ -37,7 +37,7 @@ class Thresholds(_Part):
 
     crack: float = Field(0.5, gt=0, lt=1)
     alarm: float = Field(0.99, gt=0, lt=1)
-    alarm_mm: float = Field(1.8, ge=0)
+    alarm_mm: float = Field(1.5, ge=0)
 
 
 class Setup(_Part):

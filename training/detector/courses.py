@@ -52,7 +52,7 @@ def random_course(table: WaveformTable, rng: np.random.Generator, mismatch: floa
     conditions = _random_conditions(rng)
     sensing = draw_history(rng, conditions).at(progress, rng)
     if rng.random() < 0.75:
-        sensing = _other_bedding(rng, sensing)
+        sensing = _other_bedding(rng, sensing, mismatch)
     if rng.random() < 0.15:
         sensing = sensing._replace(crosstalk_v=0.0)
     if rng.random() < 0.1:  # real crosstalk is a clock that wanders
@@ -93,15 +93,19 @@ def _random_conditions(rng: np.random.Generator) -> Conditions:
     scale = 1.0 if kind < 0.8 else _log_uniform(rng, 0.1, 1)
     return replace(
         steady,
-        log_gain=(-0.08, scale * rng.choice([0.2, 0.8])),
+        log_gain=(DRIFTING.log_gain[0], scale * rng.choice([0.2, 0.8])),
         phase_rad=(-1.3 * scale, 1.3 * scale),
         shape=(0.1 * scale, 0.5 * scale) if rng.random() < 0.85 else (0.0, 0.0),
         reverting_share=DRIFTING.reverting_share,
     )
 
 
-def _other_bedding(rng: np.random.Generator, sensing: Sensing) -> Sensing:
-    """As large a change of shape, of another kind. How real joints bed in is unknown, so no one kind is learnt."""
+def _other_bedding(rng: np.random.Generator, sensing: Sensing, mismatch: float) -> Sensing:
+    """As large a change of shape, of another kind. How real joints bed in is unknown, so no one kind is learnt.
+
+    It may also take a little from the packet. Only a crack's simulated signature can tell that from a crack, so there is
+    the less of it, the less the simulation is trusted.
+    """
     echoes = int(rng.integers(1, 7))
     shape = sensing.shape * rng.exponential(1, SHAPE_TERMS) ** 2
     size = np.linalg.norm(sensing.shape, axis=1)
@@ -109,7 +113,7 @@ def _other_bedding(rng: np.random.Generator, sensing: Sensing) -> Sensing:
         shape=shape * (size / (np.linalg.norm(shape, axis=1) + 1e-30))[:, None],
         modulations=tuple(rng.uniform(-1, 1, SHAPE_TERMS - echoes) * rng.uniform(0.5, 2.2)),
         echoes=tuple(rng.uniform(-0.2, 0.8, echoes)),
-        log_gain=sensing.log_gain + size * np.clip(rng.normal(0, 0.15), -0.3, 0.3),
+        log_gain=sensing.log_gain + size * (1 - mismatch) * np.clip(rng.normal(0, 0.19), -0.38, 0.38),
     )
 
 
@@ -133,7 +137,7 @@ def _far_side_shades(table: WaveformTable) -> bool:
 def _departed(rng: np.random.Generator, crack_mm: NDArray[np.float64], sensing: Sensing, mismatch: float) -> Sensing:
     """A loss, lag and change of shape that grow with the crack, beyond what the simulation gives."""
     extent = mismatch * np.minimum(crack_mm / 5, 1.5) ** 1.5
-    return _shaded(rng, sensing, rng.uniform(-0.2, 0.6) * extent, rng.uniform(0, 0.7) * extent, extent / 2)
+    return _shaded(rng, sensing, rng.uniform(-0.2, 0.6) * extent, rng.uniform(0, 1) * extent, extent / 2)
 
 
 def _unexplained_loss(

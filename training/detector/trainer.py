@@ -15,7 +15,9 @@ from training.detector.wgan import translated
 
 Method = Literal["mmd-dann", "dann", "dan", "ddc", "wgan-gp", "cnn"]
 _LONGEST_MM = 14.0  # the length is learnt a little past the sizing range, so that "at least" is reached surely
-_CLASS_EDGES_MM = torch.tensor([2.0, 4.0, 7.0])
+_PARTNERS = 16
+_AMPLE_TARGET = 256  # a smaller target is no distribution yet, and pulls on the features that much less
+_MOST_GRADIENT = 2.0  # the adversarial game can otherwise run away
 _REMATCH_STEPS = 500
 
 
@@ -41,8 +43,8 @@ _TERMS: dict[Method, _Terms] = {
 class Recipe:
     """`alpha` weighs MMD (None: the method's own) and `reversal` fixes lambda (None: the schedule).
 
-    With `match_classes`, each target sample is aligned with a source sample that the network puts in the same class
-    and range of length. The target's mix of classes then does not matter, and no label of its own is needed.
+    With `match_classes`, each target sample is aligned with a like source sample that the network puts in the same
+    class. The target's mix of classes and of drift then does not matter, and no label of its own is needed.
     """
 
     method: Method = "mmd-dann"
@@ -77,38 +79,38 @@ def train(
 
     terms = _TERMS[recipe.method]
     alpha = terms.alpha if recipe.alpha is None else recipe.alpha
+    trust = min(len(target) / _AMPLE_TARGET, 1.0)
     adapting = terms != _Terms()
     detector = Detector(*inputs.shape[1:])
     head = DomainHead(detector.features)
-    optimiser = torch.optim.SGD(
-        [*detector.parameters(), *head.parameters()], recipe.learning_rate, momentum=0.9, weight_decay=1e-4, fused=True
-    )
+    parameters = [*detector.parameters(), *head.parameters()]
+    optimiser = torch.optim.SGD(parameters, recipe.learning_rate, momentum=0.9, weight_decay=1e-4, fused=True)
     average = torch.optim.swa_utils.AveragedModel(detector, use_buffers=True)
     labelled, aligned = recipe.batch, recipe.aligned_batch
     for step in range(recipe.steps):
         progress = step / recipe.steps
         rows = usable[torch.randint(len(usable), (labelled,))]
         batch = [inputs[rows]]
-        if adapting:
-            drawn = torch.randint(len(target), (aligned,))
-            if recipe.match_classes:
-                if step % _REMATCH_STEPS == 0:
-                    partners = _Partners(detector, inputs, target)
-                batch.append(partners.of(drawn))
-            batch.append(target[drawn])
+        if adapting and recipe.match_classes:
+            if step % _REMATCH_STEPS == 0:
+                pairs = _Pairs(detector, inputs, target)
+            batch += pairs.draw(aligned)
+        elif adapting:
+            batch.append(target[torch.randint(len(target), (aligned,))])
         features = detector.extractor(torch.cat(batch))
         hidden = detector.hidden(features if terms.on_hidden else features[:labelled])
         loss = label_loss(detector.predict(hidden[:labelled]), cracked[rows], crack_mm[rows], recipe.healthy_weight)
         if terms.adversarial:
             strength = reversal_strength(progress) if recipe.reversal is None else recipe.reversal
-            loss = loss + domain_loss(head(features[-2 * aligned :], strength), aligned)
+            loss = loss + trust * domain_loss(head(features[-2 * aligned :], strength), aligned)
         for layer, wanted in ((features, terms.on_features), (hidden, terms.on_hidden)):
             if wanted:
-                loss = loss + alpha * mmd(layer[-2 * aligned : -aligned], layer[-aligned:], terms.bandwidths)
+                loss = loss + trust * alpha * mmd(layer[-2 * aligned : -aligned], layer[-aligned:], terms.bandwidths)
 
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * annealing(progress)
         optimiser.zero_grad()
         loss.backward()
+        torch.nn.utils.clip_grad_norm_(parameters, _MOST_GRADIENT, foreach=True)
         optimiser.step()
         # The schedule ends at a sixth of its first rate, where the weights still jitter. Their mean does not.
         if (progress >= 0.8 and step % 10 == 0) or step == recipe.steps - 1:
@@ -117,21 +119,17 @@ def train(
     return average.module.eval()
 
 
-class _Partners:
-    """Draws, for target samples, source samples that the network now puts in the same class."""
+class _Pairs:
+    """Target samples, each with the source samples most like it among those that the network puts in the same class."""
 
     def __init__(self, detector: Detector, source: Tensor, target: Tensor) -> None:
-        pool = source[torch.randint(len(source), (4096,))]
-        classes, order = self._classes(detector, pool).sort()
-        self._pool, wanted = pool[order], self._classes(detector, target)
-        self._first = torch.searchsorted(classes, wanted)
-        self._count = torch.searchsorted(classes, wanted, right=True) - self._first
+        self._source = source[torch.randint(len(source), (4096,))]
+        self._target = target[torch.randperm(len(target))[:1024]]
+        distances = torch.cdist(self._target.flatten(1), self._source.flatten(1))
+        cracked, called = (detector.outputs(inputs)[:, 0] > 0 for inputs in (self._source, self._target))
+        distances += distances.max() * (called[:, None] != cracked)
+        self._nearest = distances.topk(_PARTNERS, largest=False).indices
 
-    @staticmethod
-    def _classes(detector: Detector, inputs: Tensor) -> Tensor:
-        outputs = detector.outputs(inputs)
-        return (outputs[:, 0] > 0) * (1 + torch.bucketize(outputs[:, 2].contiguous(), _CLASS_EDGES_MM))
-
-    def of(self, rows: Tensor) -> Tensor:
-        chosen = self._first[rows] + (torch.rand(len(rows)) * self._count[rows]).long()
-        return self._pool[chosen.clamp(max=len(self._pool) - 1)]
+    def draw(self, count: int) -> list[Tensor]:
+        rows = torch.randint(len(self._target), (count,))
+        return [self._source[self._nearest[rows, torch.randint(_PARTNERS, (count,))]], self._target[rows]]

@@ -32,13 +32,13 @@ def source(tables):
 
 
 def course(sensed, lengths, truth=None, **sensing):
-    inspections = [Inspection([sensed(length, table=15, **sensing)]) for length in lengths]
-    return Course(Inspection([sensed(table=15)]), inspections, np.array(lengths if truth is None else truth, float))
+    inspections = [Inspection([sensed(length, table=-1, **sensing)]) for length in lengths]
+    return Course(Inspection([sensed(table=-1)]), inspections, np.array(lengths if truth is None else truth, float))
 
 
-def test_held_out_specimens_are_in_no_other_part(tables):
-    assert len(tables.held_out) == 4
-    assert len({id(table) for part in tables for table in part}) == sum(map(len, tables)) == 16
+def test_held_out_specimens_are_in_no_other_part(tables, unseen_tables):
+    assert len(tables.held_out) >= len(unseen_tables) / 5
+    assert len({id(table) for part in tables for table in part}) == sum(map(len, tables)) == len(unseen_tables)
 
 
 def test_a_seed_reproduces_and_each_method_trains_differently(source):

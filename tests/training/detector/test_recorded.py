@@ -1,0 +1,55 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from edge.errors import InputError
+from edge.judging.inspection import Inspection, judge, take_baseline
+from edge.models.bundle import load_bundle
+from training.detector.recorded import recorded_courses, recorded_tables
+
+
+def write(folder, name, header, rows):
+    """Rows are (record, rate, *cells)."""
+    lines = [f"file,{header}"]
+    for number, (record, rate_hz, *cells) in enumerate(rows):
+        np.savez(folder / f"{name}{number}.npz", volts=record, sample_rate_hz=rate_hz)
+        lines.append(",".join(map(str, [f"{name}{number}.npz", *cells])))
+    (folder / f"{name}.csv").write_text("\n".join(lines))
+    return folder / f"{name}.csv"
+
+
+def test_a_labs_own_simulations_train_a_working_bundle(unseen_tables, sensed, tmp_path):
+    rows = [
+        (record, table.sample_rate_hz, f"run{number}", length)
+        for number, table in enumerate(unseen_tables[1:6])
+        for length, record in zip(table.crack_mm, table.near, strict=True)
+        if length <= 8
+    ]
+    source = write(tmp_path, "source", "specimen,crack_mm", rows)
+    target = write(tmp_path, "target", "cycles", [(sensed().volts, 10e6, cycles) for cycles in range(5)])
+    options = ["--source", source, "--target", target, "--steps", "400", "--courses", "400", "--json"]
+    command = [sys.executable, "-c", "from training.cli.main import main; main()", "detector", *options]
+    done = subprocess.run([*command, "--out", tmp_path / "own"], capture_output=True, check=True)
+    card = json.loads(done.stdout)
+    assert (card["name"], card["training"]["target"], card["sizing"]["limit_mm"]) == ("own", "recorded", 6.4)
+
+    bundle = load_bundle(tmp_path / "own")
+    state, _ = take_baseline(bundle, Inspection([sensed()]))
+    _, calls = judge(bundle, state, [Inspection([sensed(length)]) for length in (0, 3)])
+    assert [call.state for call in calls] == ["healthy", "cracked"]
+
+
+def test_a_source_without_a_healthy_record_is_refused(centre_hole, sensed, tmp_path):
+    source = write(tmp_path, "source", "crack_mm", [(sensed(mm).volts, 10e6, mm) for mm in (1, 2, 3)])
+    with pytest.raises(InputError, match="crack_mm 0"):
+        recorded_tables(source, centre_hole.card, 100e-6)
+
+
+def test_a_course_ends_at_a_mid_test_baseline(sensed, tmp_path):
+    roles = ["baseline", "", "", "baseline", ""]
+    target = write(tmp_path, "t", "role,crack_mm", [(sensed().volts, 10e6, role, at) for at, role in enumerate(roles)])
+    [(_, course)] = recorded_courses(target)
+    assert course.crack_mm.tolist() == [1, 2]
