@@ -17,6 +17,7 @@ from edge.files.units import find_unit, split_unit
 # Imported when first needed: their libraries are slow to load. Any other file is taken as text.
 _KINDS = {".npy": "arrays", ".npz": "arrays", ".mat": "matlab", ".tdms": "tdms", ".xlsx": "workbook"}
 SLOWEST_ULTRASOUND_HZ = 1e5
+_CLOSING = ")]\uff09"
 SUFFIXES = (*_KINDS, ".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm", ".rpt")
 
 
@@ -99,9 +100,9 @@ def _signal(file: Path, trace: Trace, grid: Timebase | None, seconds: float) -> 
     spelling = trace.unit or suffix
     unit = find_unit(spelling) if spelling else None
     if unit and unit.base == "V":
-        name = stem if suffix and find_unit(suffix) and stem and (unit.scale != 1 or name[-1] in ")]") else name
+        name = stem if suffix and find_unit(suffix) and stem and (unit.scale != 1 or name[-1] in _CLOSING) else name
         values, spelling = values * unit.scale if unit.scale != 1 else values, "V"
-    elif not trace.unit and not (unit and (unit.base == "g" or name[-1] in ")]")):
+    elif not trace.unit and not (unit and (unit.base == "g" or name[-1] in _CLOSING)):
         spelling = None  # "Channel C" is no temperature
 
     gap = None

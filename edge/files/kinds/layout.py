@@ -13,6 +13,7 @@ from edge.files.units import find_unit, name_key
 
 _MOST_PREAMBLE_LINES = 2000
 _MOST_FOOTER_LINES = 50
+_MOST_LINE_BYTES = 2_000_000
 _SAMPLED_LINES = 5
 _COMMA_NUMBER = re.compile(r"\s*[-+]?\d+(,\d+)?([eE][-+]?\d+)?\s*")
 _NO_INTEGER = re.compile(r"^\s*-0,|,0\d|,\d+[eE]")
@@ -55,6 +56,10 @@ def find_shape(file: Path, data: bytes, end: int) -> Shape:
     lines: list[str] = []
     while end > 0 and len(lines) < _SAMPLED_LINES:
         start = data.rfind(b"\n", 0, end) + 1
+        if end - start > _MOST_LINE_BYTES:
+            raise InputError(
+                f"{file}: a line is past the limit of {_MOST_LINE_BYTES // 10**6} MB. Put each sample on a row."
+            )
         if (line := as_text(data[start:end])).strip(" \t,;"):
             if lines and not _HAS_NUMBER.search(line):
                 break

@@ -116,8 +116,11 @@ SCOPES = {
 }
 
 
+@pytest.mark.parametrize("with_simdjson", [True, False])
 @pytest.mark.parametrize("kind", SCOPES)
-def test_each_layout_gives_the_same_record(saved, kind):
+def test_each_layout_gives_the_same_record(saved, kind, with_simdjson, monkeypatch):
+    if not with_simdjson:
+        monkeypatch.setattr("edge.files.quick.simdjson", None)
     text, names = SCOPES[kind]
     recording = read_recording(saved(text))
     assert list(recording.channels) == names
@@ -206,10 +209,11 @@ def test_bare_values_with_decimal_commas_are_one_channel(saved):
         (("time,a,b\n" + PLAIN).encode("utf-16"), "UTF-16"),
         ("time,a,b\n", "no rows of numbers"),
         ("", "empty"),
+        ("0.5," * 600_000, "a line is past the limit"),
         ("t,a,b\n" + rows(lambda i, t, a, b: f"{t:.6e},{a} V,{b}"), "column 2: '.* V' is not a plain number"),
         ("Time (Hz),a,b\n" + PLAIN, "not a unit of time"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_is_ambiguous_or_unreadable_is_refused_with_its_cause(saved, content, message):
     with pytest.raises(InputError, match=message):
