@@ -103,8 +103,8 @@ def _random_conditions(rng: np.random.Generator) -> Conditions:
 def _other_bedding(rng: np.random.Generator, sensing: Sensing, mismatch: float) -> Sensing:
     """As large a change of shape, of another kind. How real joints bed in is unknown, so no one kind is learnt.
 
-    It may also take a little from the packet. Only a crack's simulated signature can tell that from a crack, so there is
-    the less of it, the less the simulation is trusted.
+    It may also take a little from the packet. Only a crack's simulated signature can tell that from a crack, so there
+    is the less of it, the less the simulation is trusted.
     """
     echoes = int(rng.integers(1, 7))
     shape = sensing.shape * rng.exponential(1, SHAPE_TERMS) ** 2
