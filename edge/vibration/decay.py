@@ -31,6 +31,10 @@ class Decay(NamedTuple):
     strength: float
     misfit: float
 
+    def as_tone(self, samples: NDArray[np.int64], middle: float) -> Values:
+        """A steady tone of this frequency, as strong as the decay is at sample `middle`."""
+        return (self.phasor * np.exp(self.pole.real * middle + 1j * self.pole.imag * samples)).real
+
 
 def fit_decay(values: Values, pole: complex) -> Decay:
     """Refine a guess. A neighbouring tone, such as hum, gets a pole of its own."""
@@ -38,7 +42,7 @@ def fit_decay(values: Values, pole: complex) -> Decay:
     centre = round(pole.imag / step)
     reach = min(max(round(0.7 * centre), _LEAST_BINS), _MOST_BINS)
     bins = np.arange(max(centre - reach, 1), min(centre + reach + 1, (count + 1) // 2))
-    spectrum, angles, poles = np.fft.rfft(values)[bins], bins * step, np.array([pole])
+    spectrum, angles, poles = np.fft.rfft(values)[bins], bins.astype(float) * step, np.array([pole])
     fit = _least_squares(spectrum, angles, count, poles)
     while True:
         poles, phasor, mode, residual, variance = fit

@@ -22,6 +22,7 @@ POSITION, AMPLITUDE = "crack_position_mm", "tip_amplitude_mm"
 LOSS, DEPTH = "stiffness_loss", "crack_depth_mm"
 UNITS = {FREQUENCY: "Hz", TEMPERATURE: "C", AMPLITUDE: "mm", POSITION: "mm", LOSS: "1", DEPTH: "mm"}
 OPTIONAL = (AMPLITUDE, POSITION)
+ONE_TEMPERATURE_C = 4.0  # rows within this span say nothing about the effect of temperature
 
 
 class _Part(BaseModel):

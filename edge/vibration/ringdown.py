@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from edge.errors import InputError
 from edge.files.captures import read_recording
+from edge.vibration.decay import fit_decay
 from edge.vibration.model import Values
 from edge.vibration.rings import Ring, rings
 from edge.vibration.search import LEAST_SAMPLES
 
 _MOST_MISFIT = 0.05
-_MAINS_HZ = np.outer([50.0, 60.0], [1, 2, 3]).ravel()
+_MAINS_HZ = (50.0, 60.0)
 
 
 class NoRingdown(InputError):
@@ -42,27 +43,16 @@ def measure_ringdown(
     A lower peak that may be the first mode, but cannot be measured, raises NoRingdown: a higher mode never stands in.
     """
     record, scale = _levelled(np.asarray(values, float))
-    to_hz, reason = sample_rate_hz / (2 * math.pi), "no oscillation stands out from the noise"
-    tones: list[Ring] = []
-    for ring in rings(record, 0.95 * min_hz / to_hz, 1.05 * max_hz / to_hz):
-        pole, phasor, error, _, misfit = ring.decay
-        if not min_hz <= pole.imag * to_hz <= max_hz:
-            continue
-        mains = np.abs(pole.imag * to_hz / _MAINS_HZ - 1).min() < 0.005 + 3 * error / pole.imag
-        decays = -pole.real > 4 * error and ring.loss > (0.2 if mains else 0.02)
-        if decays and _is_free(ring, record):
-            if doubt := next((tone for tone in tones if _may_be_lower_mode(tone, pole)), None):
-                raise NoRingdown(f"the oscillation at {doubt.decay.pole.imag * to_hz:.4g} Hz shows no clear decay")
-            damping, start_s = -pole.real / abs(pole), ring.start / sample_rate_hz
-            return Ringdown(pole.imag * to_hz, abs(phasor) * scale, damping, start_s, ring.error * to_hz)
-        reason = f"the oscillation at {pole.imag * to_hz:.4g} Hz does not die away as a free vibration does"
-        if not mains and (decays or misfit > _MOST_MISFIT):
-            break
-        if not mains:
-            tones.append(ring)
-        if not decays and ring.count > 0.9 * len(record):  # taken out, so that it cannot mask the next ring
-            record -= (phasor * np.exp(1j * pole.imag * (np.arange(len(record)) - ring.start) - ring.loss / 2)).real
-    raise NoRingdown(reason)
+    to_hz = sample_rate_hz / (2 * math.pi)
+    ring = _first_ring(record.copy(), to_hz, min_hz, max_hz)
+    if (isinstance(ring, str) or not ring.clean or _is_mains(ring, to_hz)) and _remove_hum(record, to_hz):
+        ring = _first_ring(record, to_hz, min_hz, max_hz)
+    if isinstance(ring, str):
+        raise NoRingdown(ring)
+    pole, amplitude = ring.decay.pole, abs(ring.decay.phasor) * scale
+    return Ringdown(
+        pole.imag * to_hz, amplitude, -pole.real / abs(pole), ring.start / sample_rate_hz, ring.error * to_hz
+    )
 
 
 def file_ringdown(
@@ -103,12 +93,52 @@ def _levelled(values: Values) -> tuple[Values, float]:
     return record / peak, peak * largest
 
 
+def _first_ring(record: Values, to_hz: float, min_hz: float, max_hz: float) -> Ring | str:
+    """The lowest free vibration, or why there is none. Steady tones are taken out of `record` on the way."""
+    reason = "no oscillation stands out from the noise"
+    tones: list[Ring] = []
+    for ring in rings(record, 0.95 * min_hz / to_hz, 1.05 * max_hz / to_hz):
+        pole, _, error, _, misfit = ring.decay
+        if not min_hz <= pole.imag * to_hz <= max_hz:
+            continue
+        mains = _is_mains(ring, to_hz)
+        decays = -pole.real > 4 * error and ring.loss > (0.2 if mains else 0.02)
+        if decays and _is_free(ring, record):
+            doubt = next((tone for tone in tones if _may_be_lower_mode(tone, pole)), None)
+            return f"the oscillation at {doubt.decay.pole.imag * to_hz:.4g} Hz shows no clear decay" if doubt else ring
+        reason = f"the oscillation at {pole.imag * to_hz:.4g} Hz does not die away as a free vibration does"
+        if not mains and (decays or misfit > _MOST_MISFIT):
+            break
+        if not mains:
+            tones.append(ring)
+        if not decays and ring.length > 0.9 * len(record):
+            record -= ring.decay.as_tone(np.arange(len(record)) - ring.start, ring.length / 2)
+    return reason
+
+
+def _is_mains(ring: Ring, to_hz: float) -> bool:
+    angle = ring.decay.pole.imag
+    return bool(np.abs(angle * to_hz / np.outer(_MAINS_HZ, [1, 2, 3]) - 1).min() < 0.005 + 3 * ring.decay.error / angle)
+
+
+def _remove_hum(record: Values, to_hz: float) -> bool:
+    """Subtract the mains tone that the record ends with, if any. Close to a mode, it spoils that mode's fit."""
+    length = len(record) // 2
+    for angle in (hz / to_hz for hz in _MAINS_HZ):
+        if angle < 2 and angle * length > 20 * math.pi:
+            hum = fit_decay(record[-length:], complex(-0.01 / length, angle))
+            if hum.strength > 100 and abs(hum.pole.imag / angle - 1) < 0.005 and abs(hum.pole.real) * length < 0.1:
+                record -= hum.as_tone(np.arange(length - len(record), length), length / 2)
+                return True
+    return False
+
+
 def _is_free(ring: Ring, record: Values) -> bool:
     """Ambient vibration, beats and sweeps also have moments that fit a decay. They lack an impact, and they go on."""
     stretch, decay = ring.stretch, ring.decay
-    fitted = record[ring.start : ring.start + ring.count]
-    third = min(ring.count // 3, math.ceil(-1 / decay.pole.real))
-    level = fitted[-ring.count // 3 :].std() / (fitted[:third].std() or 1.0)
+    fitted = record[ring.start : ring.start + ring.length]
+    third = min(ring.length // 3, math.ceil(-1 / decay.pole.real))
+    level = fitted[-ring.length // 3 :].std() / (fitted[:third].std() or 1.0)
     if decay.misfit > _MOST_MISFIT or (abs(decay.phasor) > 0.7 and ring.loss > 4 and level > 0.9):
         return False
     if stretch.struck:

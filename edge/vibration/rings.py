@@ -16,22 +16,22 @@ _CLEAN = 0.002  # misfit
 
 
 class Ring(NamedTuple):
-    """A decay fitted to `count` samples from `start`, within a stretch of the record."""
+    """A decay fitted to `length` samples from `start`, within a stretch of the record."""
 
     decay: Decay
     start: int
-    count: int
+    length: int
     stretch: Stretch
 
     @property
     def loss(self) -> float:
         """How far the amplitude falls over the fit, in nepers."""
-        return -self.decay.pole.real * self.count
+        return -self.decay.pole.real * self.length
 
     @property
     def error(self) -> float:
         """The standard error of the angle a sample. What the decay leaves unexplained can shift it too."""
-        width = abs(self.decay.pole.real) + 4 / self.count
+        width = abs(self.decay.pole.real) + 4 / self.length
         return math.hypot(self.decay.error, math.sqrt(max(self.decay.misfit - 10 / self.decay.strength, 0)) * width)
 
     @property
@@ -54,7 +54,7 @@ def _follow(record: Values, angle: float) -> Ring | None:
         return None
     if ring.decay.misfit > _CLEAN:
         # It may be driven or clipped at first, or struck again: one part of it is then much cleaner than the whole.
-        half, quarter = start + ring.count // 2, start + ring.count // 4
+        half, quarter = start + ring.length // 2, start + ring.length // 4
         heads = [(start, half), (start, quarter)] if stretch.struck else []
         for first, last in [(stretch.fading, stop), *heads, (quarter, stop), (half, stop)]:
             part = _fit(record, stretch, first, last, ring.decay.pole)

@@ -33,7 +33,8 @@ def peaks(values: Values) -> Iterator[float]:
 
     A short ring is lost in a long record's noise, so shorter and shorter pieces after the impact are searched too.
     """
-    spectra, found = [], []
+    spectra: list[tuple[Values, float, int]] = []
+    found = []
     for piece in _pieces(values):
         padded = 1 << math.ceil(math.log2(1.5 * len(piece)))
         taper = 1 - np.linspace(0, 1, len(piece)) ** 2

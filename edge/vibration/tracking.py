@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from edge.errors import InputError
 from edge.judging.call import State
 from edge.vibration.estimate import estimate_depth
-from edge.vibration.model import LOSS, TEMPERATURE, DepthModel
+from edge.vibration.model import LOSS, ONE_TEMPERATURE_C, TEMPERATURE, DepthModel
 from edge.vibration.ringdown import NoRingdown, Ringdown, measure_ringdown
 from firmware_bridge.capture import Capture
 
@@ -179,7 +179,7 @@ def _scatter(model: DepthModel, state: BeamState, ring: Ringdown, warming_c: flo
     reference = model.card.reference
     slope = max(abs(reference.hz_per_c) / reference.frequency_hz, _METAL_SLOPE_PER_C)
     trained = model.card.variables[TEMPERATURE]
-    slope_error = _SLOPE_ERROR if trained.high - trained.low > 10 else 1.0
+    slope_error = _SLOPE_ERROR if trained.high - trained.low > ONE_TEMPERATURE_C else 1.0
     unknown_c = _NO_THERMOMETER_C if state.temperature_c is None else _THERMOMETER_C
     noise = (state.error_hz / state.frequency_hz, ring.frequency_error_hz / ring.frequency_hz)
     return math.hypot(_CLAMP_SCATTER, slope * unknown_c, slope * slope_error * warming_c, *noise)

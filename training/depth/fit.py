@@ -15,6 +15,7 @@ from edge.vibration.model import (
     DEPTH,
     FREQUENCY,
     LOSS,
+    ONE_TEMPERATURE_C,
     OPTIONAL,
     POSITION,
     TEMPERATURE,
@@ -32,7 +33,7 @@ ALPHAS = np.logspace(-3, 1.5, 10)
 PAPER_ALPHA = 1.0
 COVERAGE = 0.9
 MOST_FOLDS = 20
-_SHALLOW = 0.4  # of the deepest row: there the frequency still falls nearly in a line
+SHALLOW = 0.4  # of the deepest row: there the frequency still falls nearly in a line
 
 Powers = dict[str, float]
 
@@ -79,13 +80,16 @@ def fit_reference(rows: Columns) -> Reference:
     temperature_c = np.concatenate([rows[TEMPERATURE][uncracked], stated_c[stated]])
     frequency_hz = np.concatenate([rows[FREQUENCY][uncracked], rows[HEALTHY][stated]])
     source, further = "uncracked beams", []
-    if not len(frequency_hz) or np.ptp(temperature_c) < np.ptp(rows[TEMPERATURE]) / 3:
-        shallow = depth_mm <= max(_SHALLOW * depth_mm.max(), np.unique(depth_mm)[:2].max())
+    span_c = np.ptp(rows[TEMPERATURE])
+    heated = span_c > ONE_TEMPERATURE_C
+    if not len(frequency_hz) or (heated and np.ptp(temperature_c) < span_c / 3):
+        shallow = depth_mm <= SHALLOW * depth_mm.max()
+        shallow |= len(np.unique(depth_mm[shallow])) < 2
         temperature_c = np.concatenate([rows[TEMPERATURE][shallow], stated_c[stated]])
         frequency_hz = np.concatenate([rows[FREQUENCY][shallow], rows[HEALTHY][stated]])
         source, further = "shallow cracks, extrapolated", [np.pad(depth_mm[shallow], (0, stated.sum()))]
     middle_c = float(np.median(temperature_c))
-    columns = np.column_stack([np.ones(len(frequency_hz)), temperature_c - middle_c, *further])
+    columns = np.column_stack([np.ones(len(frequency_hz)), heated * (temperature_c - middle_c), *further])
     level_hz, hz_per_c = np.linalg.lstsq(columns, frequency_hz)[0][:2]
     level_hz = max(level_hz, frequency_hz.min())
     return Reference(frequency_hz=level_hz, temperature_c=middle_c, hz_per_c=hz_per_c, source=source)
@@ -96,9 +100,13 @@ def terms_for(variables: Mapping[str, Variable], known: Sequence[str], paper: bo
     conditions = [TEMPERATURE, *(name for name in (AMPLITUDE, POSITION) if name in known)]
     if paper:
         return [{name: 1.0} for name in (FREQUENCY, *conditions)]
-    varied = [name for name in conditions if variables[name].high > variables[name].low]
+    varied = [name for name in conditions if is_varied(name, variables[name])]
     shape: list[Powers] = [{LOSS: 0.5}, {LOSS: 1.0}, {LOSS: 2.0}]
     return shape + [{LOSS: power, name: 1.0} for name in varied for power in (0.5, 1.0)]
+
+
+def is_varied(name: str, variable: Variable) -> bool:
+    return variable.high - variable.low > (ONE_TEMPERATURE_C if name == TEMPERATURE else 0)
 
 
 def _design(rows: Columns, paper: bool) -> Design:

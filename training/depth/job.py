@@ -11,10 +11,20 @@ from sklearn import config_context
 from edge.errors import InputError
 from edge.files.table import Column, Table
 from edge.pages.document import check_page_file
-from edge.vibration.estimate import Columns
-from edge.vibration.model import DEPTH, FREQUENCY, OPTIONAL, POSITION, TEMPERATURE, DepthModel, Values, load_depth_model
+from edge.vibration.estimate import HEALTHY, Columns
+from edge.vibration.model import (
+    DEPTH,
+    FREQUENCY,
+    ONE_TEMPERATURE_C,
+    OPTIONAL,
+    POSITION,
+    TEMPERATURE,
+    DepthModel,
+    Values,
+    load_depth_model,
+)
 from edge.vibration.tables import read_rows
-from training.depth.fit import RUN, fit
+from training.depth.fit import RUN, SHALLOW, fit
 from training.depth.report import write_report
 from training.depth.validation import HEADLINE, validate
 
@@ -39,6 +49,11 @@ def train_depth(
         raise InputError(f"{out}: a depth model is one JSON file. Give --out a name that ends in .json.")
     check_page_file(plot := plot or out.with_suffix(".html"))
     rows, notes = read_training_rows(table)
+    if not paper and np.isnan(rows[HEALTHY]).all() and rows[DEPTH].min() > SHALLOW * rows[DEPTH].max():
+        raise InputError(
+            f"{table}: every crack is deep, so the healthy frequency cannot be told. "
+            f"Add uncracked rows, or a {HEALTHY} column."
+        )
     with config_context(assume_finite=True, skip_parameter_validation=True):
         card = fit(rows, paper=paper)
         tests = validate(rows, card, seed)
@@ -91,11 +106,15 @@ def read_training_rows(file: Path) -> tuple[dict[str, Values], list[str]]:
 
 
 def _runs(table: Table, rows: Columns) -> Values:
-    """Without a run column, a run is a pair of position and temperature."""
+    """Without a run column, a run is a position at one temperature, however the thermometer wavers."""
     if RUN in table:
         names = table.texts(RUN)
         if "" in names:
             raise InputError(f"{table.place(names.index(''))}: the run is missing. Name the beam on every row.")
         return np.unique(names, return_inverse=True)[1].astype(float)
-    pairs = np.nan_to_num(np.column_stack([rows[POSITION], rows[TEMPERATURE]]))
+    levels_c = [rows[TEMPERATURE].min()]
+    for temperature_c in np.unique(rows[TEMPERATURE]):
+        if temperature_c > levels_c[-1] + ONE_TEMPERATURE_C:
+            levels_c.append(temperature_c)
+    pairs = np.nan_to_num(np.column_stack([rows[POSITION], np.digitize(rows[TEMPERATURE], levels_c)]))
     return np.unique(pairs, axis=0, return_inverse=True)[1].ravel().astype(float)

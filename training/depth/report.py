@@ -38,7 +38,7 @@ def reference_line(card: DepthCard) -> str:
 def write_report(card: DepthCard, rows: Columns, held: HeldOut, file: Path) -> None:
     headline, made = card.scores[HEADLINE], card.provenance
     facts = {
-        "RMSE, each run left out": f"{headline['rmse_mm']:.3f} mm",
+        "Held-out RMSE": f"{headline['rmse_mm']:.3f} mm",
         "R2": f"{headline['r2']:.3f}",
         "90 % interval": f"\N{PLUS-MINUS SIGN}{card.regressions[0].half_width_mm:.2f} mm",
         "Rows": made["rows"],
@@ -64,7 +64,7 @@ def _score_cells(name: str, score: dict[str, Any], headline_mm: float) -> tuple[
         "" if score["r2"] is None else f"{score['r2']:.3f}",
         f"{score['worst_run_rmse_mm']:.3f}",
         f"{score['covered']} of {score['with_interval']}" if score["with_interval"] else "",
-        f"{100 * (score['rmse_mm'] / headline_mm - 1):+.0f} %" if name.startswith("without") and headline_mm else "",
+        f"{100 * (score['rmse_mm'] / headline_mm - 1):+z.0f} %" if name.startswith("without") and headline_mm else "",
     )
 
 
@@ -76,7 +76,7 @@ def _held_out_charts(card: DepthCard, held: HeldOut) -> list[Chart]:
     def dots(values_mm: Values) -> list[Series]:
         return [
             Series("in range", true_mm[inside], values_mm[inside], "dots", colour=0),
-            Series("outside the other runs' range", true_mm[~inside], values_mm[~inside], "rings", colour=1),
+            Series("out of range", true_mm[~inside], values_mm[~inside], "rings", colour=1),
         ]
 
     band = Series("90 % interval", line, line, low=line - width, high=line + width, colour="muted")

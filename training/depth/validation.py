@@ -9,7 +9,7 @@ from sklearn.model_selection import KFold, train_test_split
 
 from edge.vibration.estimate import HEALTHY, HEALTHY_AT, Columns, estimate
 from edge.vibration.model import AMPLITUDE, DEPTH, FREQUENCY, OPTIONAL, POSITION, TEMPERATURE, DepthCard, Values
-from training.depth.fit import RUN, fit, held_out, take
+from training.depth.fit import RUN, fit, held_out, is_varied, take
 
 Mask = NDArray[np.bool_]
 FOLDS = 5
@@ -58,7 +58,7 @@ def validate(rows: Columns, card: DepthCard, seed: int) -> dict[str, HeldOut]:
     numbers = np.arange(len(rows[RUN]))
     fifth = train_test_split(numbers, test_size=0.2, random_state=seed)[1]
     shuffled = [np.isin(numbers, held) for _, held in KFold(FOLDS, shuffle=True, random_state=seed).split(numbers)]
-    varied = [name for name, variable in card.variables.items() if variable.high > variable.low]
+    varied = [name for name, variable in card.variables.items() if is_varied(name, variable)]
 
     tests = {HEADLINE: hold_out(rows, runs, paper)}
     for name, label in ((TEMPERATURE, "unseen_temperature"), (POSITION, "unseen_position")):

@@ -69,9 +69,10 @@ def test_the_first_mode_is_found_in_an_untidy_record(record):
     assert found.frequency_hz == pytest.approx(20, rel=1e-3)
 
 
-def test_hum_below_the_first_mode_is_passed_over():
-    found = measure_ringdown(decay(72, 0.01) + tone(60) + noise(), RATE_HZ)
-    assert found.frequency_hz == pytest.approx(72, rel=1e-3)
+@pytest.mark.parametrize(("frequency_hz", "hum"), [(72, 1), (62, 0.7), (57.5, 0.7), (60, 0)])
+def test_hum_below_or_beside_the_first_mode_is_passed_over(frequency_hz, hum):
+    found = measure_ringdown(decay(frequency_hz, 0.01) + hum * tone(60.02) + noise(), RATE_HZ)
+    assert found.frequency_hz == pytest.approx(frequency_hz, rel=1e-3)
 
 
 def test_a_band_picks_out_a_mode():

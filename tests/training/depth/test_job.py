@@ -131,3 +131,17 @@ def test_the_shipped_models_are_the_trainer_s_and_meet_their_targets(data, tmp_p
     assert np.less([card.scores[name]["rmse_mm"] for name in tests], limits_mm).all()
     for name in (tests[0], tests[-1]):
         assert 0.86 < card.scores[name]["covered"] / card.scores[name]["with_interval"] < 0.95
+
+
+def test_a_wavering_thermometer_makes_no_runs_and_no_slope(tmp_path):
+    depth_mm, position_mm = np.tile(np.linspace(0, 3, 8), 3), np.repeat([10, 20, 30], 8)
+    read_c = np.random.default_rng(0).normal(21, 0.3, 24)
+    values = np.c_[hinged_hz(depth_mm, 21, position_mm) - 0.01 * position_mm, read_c, position_mm, depth_mm]
+    np.savetxt(tmp_path / "room.csv", values, "%.4f", ",", header="frequency,temperature,position,depth")
+    card = train_depth(tmp_path / "room.csv", tmp_path / "room.json").model.card
+    assert (card.provenance["runs"], card.reference.hz_per_c) == (3, 0)
+    np.savetxt(
+        tmp_path / "deep.csv", values[depth_mm > 1.25], "%.4f", ",", header="frequency,temperature,position,depth"
+    )
+    with pytest.raises(InputError, match="every crack is deep"):
+        train_depth(tmp_path / "deep.csv", tmp_path / "deep.json")
