@@ -55,7 +55,7 @@ class Inspector:
         campaign, waiting = self._campaign, list(self._inbox.waiting)
         self._note_setup(unit)
         self._inspection += 1
-        shared = {
+        shared: dict[str, Any] = {
             "specimen": campaign.name,
             "cycles": status.cycles,
             "method": "vibration" if self._settings.vibration else "lamb",
