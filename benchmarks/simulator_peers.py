@@ -41,16 +41,14 @@ class Grid(NamedTuple):
     drive: np.ndarray
 
 
-def grid(step_mm, crack_mm, inset):
-    """`inset` is how far the outermost solid nodes lie inside the surface, in cells."""
+def grid(step_mm, crack_mm):
     plate, path, radius = SPECIMEN.plate, SPECIMEN.path, SPECIMEN.holes[0].diameter_mm / 2
     y, x = (
-        (np.arange(round(extent / step_mm) + 2 * _MARGIN + 1) + inset - _MARGIN) * step_mm - extent / 2
+        (np.arange(round(extent / step_mm) + 2 * _MARGIN) + 0.5 - _MARGIN) * step_mm - extent / 2
         for extent in (plate.width_mm, plate.length_mm)
     )
     y, x = y[:, None], x[None, :]
-    solid = (abs(x) <= plate.length_mm / 2) & (abs(y) <= plate.width_mm / 2)
-    solid &= np.hypot(x, y) > radius - (0.5 - inset) * step_mm
+    solid = (abs(x) <= plate.length_mm / 2) & (abs(y) <= plate.width_mm / 2) & (np.hypot(x, y) > radius)
     solid &= ~((x >= 0) & (x < step_mm) & (y > 0) & (y < radius + crack_mm))
     discs = (
         np.clip((path.disc_diameter_mm / 2 - np.hypot(x - centre[0], y - centre[1])) / step_mm + 0.5, 0, 1)
@@ -81,7 +79,7 @@ def deepwave_record(cells, order):
         sources={"pressure_rate": (torch.tensor(rate[None], dtype=torch.float32), torch.tensor(at_actuator[None]))},
         receivers={"p": torch.tensor(at_sensor[None])},
         accuracy=order,
-        surface_method="pm",  # two to three times as accurate here as its default
+        surface_method="pm",  # more accurate here than its default
         pml_width=0,
         pml_freq=1e-6 * SPECIMEN.burst.frequency_hz,
     )
@@ -165,9 +163,9 @@ def main():
     truth, _ = our_records(Sweep(lengths_mm=(0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8), angles_deg=(90,)), 2.5, 100)
     records, ours_s = our_records(Sweep(), 1.0, 400)
     rows = [["crackwatch", *errors(records, truth), f"{ours_s:.1f}", ""]]
-    peers = (("Deepwave", deepwave_record, 0.0), ("Devito", devito_record, 0.5))
-    for (name, run, inset), (step_mm, order) in product(peers, settings):
-        grids = [grid(step_mm, length, inset) for length in (0, *CRACKS_MM)]
+    peers = (("Deepwave", deepwave_record), ("Devito", devito_record))
+    for (name, run), (step_mm, order) in product(peers, settings):
+        grids = [grid(step_mm, length) for length in (0, *CRACKS_MM)]
         volts, seconds = zip(*(run(cells, order) for cells in grids), strict=True)
         sweep_s = 81 * min(seconds) * SPECIMEN.record_us / TIME_US[-1]
         found = errors(aligned(volts, grids[0].step_us, truth), truth)

@@ -39,7 +39,7 @@ def test_speeds_and_the_modes_relative_size_match_a_measured_plate(data):
     for mode in MODES:
         both = plate_waves.simulated(mode, khz, 8), plate_waves.measured(data, mode)
         ours, theirs = (plate_waves.group_velocity_m_s(*packets, khz) for packets in both)
-        assert ours == pytest.approx(theirs, rel=0.025)
+        assert ours == pytest.approx(theirs, rel=0.015)
         strengths.append([packets[1].strength(khz) for packets in both])
     ours, theirs = np.divide(*strengths)
     assert ours == pytest.approx(theirs, rel=0.25)
