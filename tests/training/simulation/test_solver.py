@@ -30,14 +30,14 @@ def error(value, truth):
 
 @pytest.mark.parametrize(("mode", "exact", "limit"), [("S0", 5277.2, 0.01), ("A0", 3047.0, 0.015)])
 def test_packets_travel_at_the_rayleigh_lamb_group_velocity(mode, exact, limit):
-    packets = plate_waves.simulated(mode, 230, 3)
+    packets = plate_waves.simulated(mode, 230, 3, (20, 50))
     assert plate_waves.group_velocity_m_s(*packets, 230) == pytest.approx(exact, rel=limit)
 
 
 def test_speeds_and_the_modes_relative_size_match_a_measured_plate(data):
     khz, strengths = plate_waves.MEASURED_KHZ, []
     for mode in MODES:
-        both = plate_waves.simulated(mode, khz, 8), plate_waves.measured(data, mode)
+        both = plate_waves.simulated(mode, khz, 8, (25, 55)), plate_waves.measured(data, mode)
         ours, theirs = (plate_waves.group_velocity_m_s(*packets, khz) for packets in both)
         assert ours == pytest.approx(theirs, rel=0.015)
         strengths.append([packets[1].strength(khz) for packets in both])
