@@ -11,6 +11,8 @@ from edge.monitor.actions import parse_action
 from edge.monitor.requests import submit
 from edge.monitor.runner import run_rigs
 from edge.monitor.status import rig_status
+from edge.replay.comparison import compare_bundles
+from edge.replay.export import export_captures
 from edge.replay.keeping import replay_verdicts
 from edge.replay.rejudging import rejudge
 from edge.replay.stored import Selection, stored_verdicts
@@ -50,7 +52,9 @@ __all__ = [
     "UnitSettings",
     "Verdict",
     "check_driver",
+    "compare_bundles",
     "estimate_depth",
+    "export_captures",
     "judge",
     "load_bundle",
     "load_depth_model",

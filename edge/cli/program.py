@@ -10,17 +10,22 @@ import typer
 from edge.errors import InputError
 
 
-def run_program(package: str, summary: str, extra: str | None = None) -> None:
-    """Run the commands that the modules of `package` hold in their `app`. They may need the install's `extra`."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # spare threads spin, and no matrix here needs them
+def assemble(package: str, summary: str) -> typer.Typer:
+    """The commands that the modules of `package` hold in their `app`."""
     program = typer.Typer(
         help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         if commands := getattr(importlib.import_module(f"{package}.{module.name}"), "app", None):
             program.add_typer(commands)
+    return program
+
+
+def run_program(package: str, summary: str, extra: str | None = None) -> None:
+    """`extra` is the part of the install that these commands need."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # spare threads spin, and no matrix here needs them
     try:
-        program()
+        assemble(package, summary)()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -45,14 +45,14 @@ class Band:
         """
         volts -= np.add.reduce(volts, axis=1, keepdims=True) / volts.shape[1]
         volts[:, -len(self._taper) :] *= self._taper
-        spectra = np.fft.rfft(volts, norm="forward")
-        floor = np.abs(spectra[:, self._noise_bins])
+        spectra = np.fft.rfft(volts, norm="forward").astype(np.complex64, copy=False)
+        floor = np.abs(spectra[:, self._noise_bins]).astype(np.float32, copy=False)
         floor.sort()
         return spectra[:, self._bins], floor[:, floor.shape[1] // 2] * self._noise_gain
 
     def correlate(self, spectra: NDArray[np.complex64]) -> NDArray[np.complex64]:
         """The height of a burst starting at each multiple of `lag_s`, turned back by `omega[0]` times that lag."""
-        return np.fft.ifft(spectra * self._matched, self._lags)
+        return np.fft.ifft(spectra * self._matched, self._lags).astype(np.complex64, copy=False)
 
     def sampler(self, time_s: NDArray[np.float64]) -> NDArray[np.complex64]:
         """The matrix that takes spectra to their filtered analytic signals at these times."""

@@ -166,7 +166,7 @@ def _baseband(table: WaveformTable, records: NDArray[np.float32]) -> NDArray[np.
     analytic = np.fft.ifft(2 * np.fft.rfft(records, size), size)
     carrier = np.exp(-2j * np.pi * table.burst.frequency_hz / table.sample_rate_hz * np.arange(size))
     carrier[records.shape[1] :] = 0
-    return analytic * carrier.astype(np.complex64)
+    return analytic.astype(np.complex64, copy=False) * carrier.astype(np.complex64)
 
 
 @lru_cache(maxsize=1024)

@@ -26,7 +26,8 @@ def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Pat
 
     The penalty and the interval come from predicting each specimen from the others, or each reading if there is one.
     """
-    rows, truth, specimens = [], [], []
+    rows: list[tuple[float, ...]] = []
+    truth, specimens = [], []
     for specimen, course in courses:
         if (samples := samples_of(bundle.card, [course])) is None:
             continue

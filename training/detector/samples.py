@@ -35,7 +35,7 @@ class Samples(NamedTuple):
     change: NDArray[np.complex64]
 
     def take(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Samples":
-        return Samples(*(column[rows] for column in self))
+        return Samples._make(column[rows] for column in self)
 
 
 def samples_of(setup: Setup, courses: Iterable[Course]) -> Samples | None:
@@ -47,7 +47,7 @@ def samples_of(setup: Setup, courses: Iterable[Course]) -> Samples | None:
             continue
         _, seen = observe(setup, state, course.inspections)
         crack_mm = course.crack_mm[[fault is None for fault in seen.faults]].astype(np.float32)
-        flags = (np.full(len(crack_mm), flag) for flag in (course.drifting, course.sized))
-        parts.append((seen.inputs, crack_mm, *flags, seen.changes[:, 2, -1]))
-    samples = Samples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+        drifting, sized = (np.full(len(crack_mm), flag, bool) for flag in (course.drifting, course.sized))
+        parts.append(Samples(seen.inputs, crack_mm, drifting, sized, seen.changes[:, 2, -1].copy()))
+    samples = Samples._make(map(np.concatenate, zip(*parts, strict=True))) if parts else None
     return samples if samples and len(samples.inputs) else None

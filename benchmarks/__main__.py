@@ -1,0 +1,17 @@
+"""python -m benchmarks [--all]: the quick benchmarks, or every one, each in a process of its own."""
+
+import subprocess
+import sys
+
+QUICK = ["inference", "rejudging", "commands", "reading", "dashboard", "delivery", "hold", "idle", "demo"]
+LONG = [
+    *("depth", "ringdown", "faults", "kills", "soak", "alarms", "pod", "plate_waves", "simulator", "simulator_peers"),
+    *("training", "detection", "measured", "methods"),
+]
+
+failed = []
+for name in QUICK + LONG * ("--all" in sys.argv):
+    print(f"\n== {name}", flush=True)
+    if subprocess.call([sys.executable, "-m", f"benchmarks.{name}"]):
+        failed.append(name)
+sys.exit(f"failed: {', '.join(failed)}" if failed else 0)

@@ -1,0 +1,129 @@
+"""The manual's commands, example and links.
+
+Every command must parse. Those that need no rig, terminal or long solve also run, as written and in their page's order.
+The others run in tests/edge/cli and tests/training.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.core import TyperCommand
+from typer.testing import CliRunner
+
+from edge.cli.program import assemble
+from firmware_bridge.burst import Burst
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROGRAMS = {"crackwatch": assemble("edge.cli", ""), "crackwatch-train": assemble("training.cli", "")}
+OFFLINE = {"inspect", "manifest", "replay", "export", "rejudge", "compare", "report", "evaluate", "depth", "init"}
+
+
+def blocks(page, language=r"\w*"):
+    return [
+        text
+        for kind, text in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.S)
+        if re.fullmatch(language, kind)
+    ]
+
+
+def commands(page):
+    lines = (line.removeprefix("$ ") for block in blocks(page) for line in block.splitlines())
+    return [shlex.split(line, comments=True) for line in lines if re.match(r"crackwatch(-train)? ", line)]
+
+
+def run(program, *arguments, parse_only=False):
+    with pytest.MonkeyPatch.context() as patch:
+        if parse_only:
+            patch.setattr(TyperCommand, "invoke", lambda *_: None)
+        result = CliRunner().invoke(PROGRAMS[program], arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+@pytest.fixture(scope="module")
+def finished_store(tmp_path_factory):
+    store = tmp_path_factory.mktemp("manual") / "store"
+    run("crackwatch", "demo", "--headless", "--holds", "50", "--store", str(store))
+    return store
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch, sensed, centre_hole, finished_store):
+    """A folder with the files that the manual speaks of."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(finished_store, "store")
+    shutil.copytree(centre_hole.folder, "models/v2")
+    time_s = np.arange(4000) / 10e6
+
+    def save(file, header, *columns):
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        np.savetxt(file, np.column_stack(columns), "%.7g", ",", header=header, comments="")
+
+    def listing(folder):
+        rows = ["file,specimen,cycles,channel,drive,crack_mm"]
+        for cycles, crack_mm in enumerate([0, 0, 3, 5]):
+            save(
+                f"{folder}/T1/{cycles}/a.csv",
+                "time_s,CH1,CH2",
+                time_s,
+                Burst().waveform(time_s),
+                sensed(crack_mm).volts,
+            )
+            rows.append(f"T1/{cycles}/a.csv,T1,{cycles},CH2,CH1,{crack_mm}")
+        return "\n".join(rows)
+
+    for folder in ("recordings", "lab"):
+        Path(folder, "manifest.csv").write_text(listing(folder))
+    shutil.copy("lab/T1/0/a.csv", "scope.csv")
+    for name, crack_mm in (("healthy", 0), ("cracked", 4)):
+        save(f"{name}.csv", "time_s,volts", time_s, sensed(crack_mm).volts)
+    Path("manifest.csv").write_text("file\nhealthy.csv\ncracked.csv\n")
+    depth_mm, temperature_c = (each.ravel() for each in np.meshgrid(np.linspace(0, 2.5, 6), [22, 50, 80, 110]))
+    frequency_hz = (41 - temperature_c / 50) * (1 - 0.06 * depth_mm**2)
+    for name in ("steel", "today", "beam"):
+        rows = slice(0, 6 if name == "beam" else None)
+        columns = (frequency_hz, temperature_c, np.full(24, 15), depth_mm)
+        save(
+            f"{name}.csv",
+            "natural_frequency_hz,temperature_c,crack_position_mm,crack_depth_mm",
+            *(c[rows] for c in columns),
+        )
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_a_pages_commands_parse_and_the_offline_ones_run(page, lab):
+    for program, *arguments in commands(page):
+        run(program, *arguments, parse_only=True)
+        if arguments[0] == "manifest":
+            (lab / "recordings/manifest.csv").unlink()
+        if arguments[0] in OFFLINE:
+            run(program, *arguments)
+
+
+def test_the_python_example_runs(lab, capsys):
+    [example] = blocks(ROOT / "docs/python.md", "python")
+    exec(example, {})
+    baseline, replayed, judged, depth = capsys.readouterr().out.splitlines()
+    assert "baseline" in baseline and "cracked" in replayed and judged.startswith("cracked")
+    assert 0.5 < float(depth.strip("[]")) < 1.5 and (lab / "report.html").exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_a_wrong_option_would_be_noticed():
+    with pytest.raises(AssertionError, match="No such option"):
+        run("crackwatch", "specimen", "start", "S1", "--cycle", "3", parse_only=True)
