@@ -1,15 +1,17 @@
 """How fast the dashboard opens, its API answers and the report is written, as a simulated test grows longer.
 
-The opening time needs Chromium on PATH. 100,000 inspections of two paths, with their captures, take 1.8 GB of disk.
+The opening time needs Linux and Chromium. 100,000 inspections of two paths, with their captures, take 1.8 GB of disk.
 """
 
 import argparse
 import json
+import os
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -54,12 +56,13 @@ def make_store(folder: Path, inspections: int) -> int:
 
 
 @contextmanager
-def new_server(folder: Path) -> Iterator[str]:
+def new_server(folder: Path) -> Iterator[tuple[str, int]]:
+    """Its URL and its process id."""
     program = [sys.executable, "-c", "from edge.cli.main import main; main()"]
     command = [*program, "dashboard", "--store", str(folder), "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
-            yield json.loads(server.stdout.readline())["url"]
+            yield json.loads(server.stdout.readline())["url"], server.pid
         finally:
             server.terminate()
 
@@ -79,18 +82,35 @@ def times_ms(work: Callable[[], object], repeats: int) -> list[float]:
 
 
 def opening(folder: Path, repeats: int) -> dict[str, list[float]]:
-    """From navigation until the charts and a waveform are drawn, in a browser with an empty cache."""
+    """From navigation until the charts and a waveform are drawn, in a browser with an empty cache.
+
+    The processor time of the server and of all the browser's processes says what a busy machine hides.
+    """
     from playwright.sync_api import sync_playwright
 
-    found: dict[str, list[float]] = {"page, first visit to a new server": [], "page, later visit": []}
+    found: dict[str, list[float]] = defaultdict(list)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
+        session = browser.new_browser_cdp_session()
+
+        def used_ms(pid: int) -> dict[int, float]:
+            ticks = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
+            processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+            return {each["id"]: each["cpuTime"] * 1e3 for each in processes} | {
+                pid: ticks * 1e3 / os.sysconf("SC_CLK_TCK")
+            }
+
         for _ in range(repeats):
-            with new_server(folder) as url:
-                for times in found.values():
+            with new_server(folder) as (url, pid):
+                for visit in ("first visit to a new server", "later visit"):
                     page = browser.new_page(viewport={"width": 1920, "height": 1080})
+                    page.wait_for_timeout(2500)  # a new window's own start-up is not the page's
+                    before = used_ms(pid)
                     page.goto(url, wait_until="commit")
-                    times.append(page.evaluate(_DRAWN))
+                    found[f"page, {visit}"].append(page.evaluate(_DRAWN))
+                    spent = {each: ms - before.get(each, 0) for each, ms in used_ms(pid).items()}
+                    found[f"  server's CPU, {visit[:5]}"].append(spent.pop(pid))
+                    found[f"  browser's CPU, {visit[:5]}"].append(sum(spent.values()))
                     page.close()
     return found
 
@@ -121,7 +141,7 @@ def plainly(folder: Path) -> str:
 def measure(folder: Path, inspections: int, repeats: int) -> None:
     spike_id = make_store(folder, inspections)
     found = opening(folder, repeats) if shutil.which("chromium") else {}
-    with new_server(folder) as url:
+    with new_server(folder) as (url, _):
         rig = f"{url}api/v1/rigs/{RIG}"
         history = fetch(f"{rig}/history")
         for name, address in {
@@ -147,8 +167,8 @@ def measure(folder: Path, inspections: int, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--inspections", type=int, nargs="+", default=[1_000, 10_000, 100_000])
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--inspections", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     for inspections in options.inspections:
         with TemporaryDirectory() as folder:
