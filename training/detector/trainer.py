@@ -92,7 +92,7 @@ def train(
         rows = usable[torch.randint(len(usable), (labelled,))]
         batch = [inputs[rows]]
         if adapting and recipe.match_classes:
-            if step % _REMATCH_STEPS == 0:
+            if step % min(_REMATCH_STEPS, max(recipe.steps // 4, 1)) == 0:
                 pairs = _Pairs(detector, inputs, target)
             batch += pairs.draw(aligned)
         elif adapting:
