@@ -17,6 +17,7 @@ from benchmarks import targets
 from benchmarks.skada_peer import train_skada
 from edge.judging.call import Call
 from edge.judging.observation import observe, open_path
+from training.detector import trainer
 from training.detector.build import Plan
 from training.detector.source import draw_samples, paper_samples, setup_for, simulated_split
 from training.detector.trainer import PAPER_RECIPE, Recipe, train
@@ -118,12 +119,12 @@ class Study:
             weight = max(pilots, key=lambda w: _scored(pilots[w], self.adaptation).accuracy)
             self._run(f"skada {method.upper()}, reg {weight}", train_skada, inputs, method=method, alpha=weight)
 
-    def _run(self, name, trainer, inputs=None, **changes):
+    def _run(self, name, fit, inputs=None, **changes):
         inputs = self.adaptation.inputs if inputs is None else inputs
         scores, mmds, seconds = [], [], []
         for seed in self.seeds:
             start = time.process_time()
-            detector = trainer(self.source, inputs, replace(self.recipe, **changes), seed)
+            detector = fit(self.source, inputs, replace(self.recipe, **changes), seed)
             seconds.append(time.process_time() - start)
             scores.append([_scored(detector, test) for test in self.tests])
             with torch.no_grad():
@@ -165,11 +166,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", choices=("methods", "healthy", "sweeps"), default="methods")
     parser.add_argument("--paper", action="store_true", help="the paper's source, raw min-max windows and optimiser")
-    parser.add_argument("--steps", type=int, default=800)
+    parser.add_argument("--steps", type=int, default=500)
     parser.add_argument("--courses", type=int, default=4000, help="simulated tests in the source")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     torch.set_num_threads(1)
+    # A schedule this short would otherwise match classes only once, with the untrained network.
+    trainer._REMATCH_STEPS = min(trainer._REMATCH_STEPS, max(options.steps // 4, 1))
     study = Study(options.paper, options.steps, options.courses, options.seeds)
     for name, test in zip(("Stable", "Drifting"), study.tests, strict=True):
         healthy, cracked = test.scored(test.crack_mm > 0)

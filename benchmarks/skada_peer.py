@@ -1,11 +1,11 @@
-"""skada's DANN and DAN on our network, with our label loss, optimiser, annealing and number of steps."""
+"""skada's DANN and DAN on our network, with our label loss, optimiser, annealing, clipping and number of steps."""
 
 import warnings
 
 import numpy as np
 import torch
 from skada.deep import DAN, DANN
-from skorch.callbacks import Callback
+from skorch.callbacks import Callback, GradientNormClipping
 
 from training.detector.losses import annealing, label_loss
 from training.detector.network import Detector, DomainHead
@@ -61,7 +61,7 @@ def train_skada(source, target_inputs, recipe, seed):
         "optimizer__momentum": 0.9,
         "optimizer__weight_decay": 1e-4,
         "optimizer__fused": True,
-        "callbacks": [_Schedule(recipe)],
+        "callbacks": [_Schedule(recipe), GradientNormClipping(2.0)],
         "train_split": None,
         "verbose": 0,
     }
