@@ -16,7 +16,6 @@ from training.detector.samples import Course, samples_of
 _LEAST_READINGS = 4
 _UNCALIBRATED = np.array([0.0, 1.0, 0.0, 0.0])
 _SCALES = np.array([100.0, 1.0, 8.0, 4.0])  # how far each coefficient may stray, for its evidence's range
-_PENALTIES = (0.1, 1.0, 10.0, 100.0)
 
 Array = NDArray[np.float64]
 
@@ -24,7 +23,8 @@ Array = NDArray[np.float64]
 def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Path) -> Bundle:
     """Write a copy of the bundle with a ridge fit that leans towards the network's own estimate.
 
-    The penalty and the interval come from predicting each specimen from the others, or each reading if there is one.
+    The interval comes from predicting each specimen from the others, or each reading if there is one. The penalty is
+    fixed: a lab has too few specimens to choose it by.
     """
     rows: list[tuple[float, ...]] = []
     truth, specimens = [], []
@@ -44,12 +44,12 @@ def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Pat
         )
     x, y = np.array(rows), np.array(truth)
     groups = np.array(specimens) if len(set(specimens)) > 1 else np.arange(len(y))
-    errors = {penalty: _held_out_errors(x, y, groups, penalty) for penalty in _PENALTIES}
-    penalty = min(errors, key=lambda each: np.mean(errors[each] ** 2))
+    folds = (groups == group for group in np.unique(groups))
+    errors = np.concatenate([x[out] @ _fit(x[~out], y[~out]) - y[out] for out in folds])
     level = min(0.9 * (1 + 1 / len(y)), 1.0)
     calibration = Calibration(
-        coefficients=tuple(_fit(x, y, penalty).round(5).tolist()),
-        half_width_mm=max(round(float(np.quantile(np.abs(errors[penalty]), level, method="higher")), 2), 0.1),
+        coefficients=tuple(_fit(x, y).round(5).tolist()),
+        half_width_mm=max(round(float(np.quantile(np.abs(errors), level, method="higher")), 2), 0.1),
         specimens=len(set(specimens)),
     )
     sizing = bundle.card.sizing.model_copy(update={"calibration": calibration})
@@ -60,10 +60,5 @@ def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Pat
     return copy
 
 
-def _fit(x: Array, y: Array, penalty: float) -> Array:
-    return _UNCALIBRATED + np.linalg.solve(x.T @ x + np.diag(penalty / _SCALES**2), x.T @ (y - x @ _UNCALIBRATED))
-
-
-def _held_out_errors(x: Array, y: Array, groups: NDArray[np.generic], penalty: float) -> Array:
-    folds = (groups == group for group in np.unique(groups))
-    return np.concatenate([x[out] @ _fit(x[~out], y[~out], penalty) - y[out] for out in folds])
+def _fit(x: Array, y: Array) -> Array:
+    return _UNCALIBRATED + np.linalg.solve(x.T @ x + np.diag(_SCALES**-2), x.T @ (y - x @ _UNCALIBRATED))
