@@ -70,7 +70,7 @@ class Inspector:
         }
         verdicts = []
         for each in taken:
-            fields = shared | {
+            fields: dict[str, Any] = shared | {
                 "path": each.path.name,
                 "baseline_id": campaign.progress.path(each.path.name).baseline_id,
             }
