@@ -3,12 +3,14 @@
 import logging
 import time
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from edge.store.database import StoreError
 from edge.store.records import Verdict
 from edge.store.store import Store
-from firmware_bridge.capture import Capture
+
+if TYPE_CHECKING:
+    from firmware_bridge.capture import Capture
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,7 @@ class Journal:
         self._writes.pop(key, None)
         self._writes[object() if key is None else key] = change
 
-    def add_verdict(self, verdict: Verdict, captures: Sequence[Capture]) -> Verdict:
+    def add_verdict(self, verdict: Verdict, captures: Sequence["Capture"]) -> Verdict:
         """Returns it with its id. In a long outage, memory keeps the verdicts and baselines but not every capture."""
         self._last_verdict_id += 1
         verdict = verdict._replace(id=self._last_verdict_id)

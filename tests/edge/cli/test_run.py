@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from edge.settings.template import write_template
+
 COMMAND = [sys.executable, "-c", "from edge.cli.main import main; main()"]
 ENVIRONMENT = {**os.environ, "WAKEPY_FAKE_SUCCESS": "1"}
 HOOK = "import os, sys; open('got.part', 'w').write(sys.stdin.read()); os.replace('got.part', 'got.json')"
@@ -104,3 +106,11 @@ def test_alarms_test_asks_before_it_stops_a_rig(crackwatch, tmp_path):
     assert not (tmp_path / "got.json").exists()
     crackwatch("alarms", "test", stdin="y\n")
     assert json.loads((tmp_path / "got.json").read_text())["alarm"] == "test"
+
+
+def test_status_of_a_rig_that_never_ran_exits_1_and_loads_no_numpy(tmp_path):
+    write_template(tmp_path, "unused")
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "status"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, "has never run" in result.stdout) == (1, True)
+    assert "numpy" not in result.stderr
