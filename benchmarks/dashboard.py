@@ -21,7 +21,9 @@ from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 from edge.demo.play import RIG, Demo, demo_store
+from edge.review.history import History
 from edge.review.report import write_report
+from edge.review.trends import trends
 from edge.store.database import marks
 from edge.store.records import Entry, Specimen, Verdict
 from edge.store.store import open_store
@@ -153,6 +155,8 @@ def measure(folder: Path, inspections: int, repeats: int) -> None:
         }.items():
             found[name] = times_ms(lambda address=address: fetch(address), 3 * repeats)
         found |= commits(folder, url)
+    with open_store(folder, RIG) as store:
+        found["history, read afresh"] = times_ms(lambda: trends(store, History(SPECIMEN).update(store)), repeats)
     found["peer: every verdict as JSON"] = times_ms(lambda: plainly(folder), min(repeats, 3))
     found["report"] = times_ms(lambda: write_report(folder, folder / "report.html", specimen=SPECIMEN), repeats)
 

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 from pathlib import Path
@@ -141,6 +142,13 @@ class Api:
             if (found := store.requests.get(number)) is None:
                 raise NotFound(f"rig {rig} has no request {number}.")
             return _request_json(found)
+
+    def preload(self) -> None:
+        """Read each rig's latest specimen and its model now, so that the first visit does not wait for them."""
+        for rig in self.folders:
+            with suppress(InputError), self._open(rig) as store:
+                for specimen in store.specimens.all()[-1:]:
+                    trends(store, self._history(store, specimen.name))
 
     def folder(self, rig: str) -> Path:
         if rig not in self.folders:

@@ -27,9 +27,11 @@ class _Json(DefaultJSONProvider):
         return json_line(obj)
 
 
-def create_app(folders: Mapping[str, Path], guard: Guard) -> Flask:
+def create_app(folders: Mapping[str, Path], guard: Guard, *, preload: bool = False) -> Flask:
     """`folders` has the store of each rig."""
     app, api = Flask(__name__, static_folder=None), Api(folders)
+    if preload:
+        api.preload()
     app.json = _Json(app)
     app.before_request(lambda: guard.check(request))
     app.register_blueprint(api.blueprint())

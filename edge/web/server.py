@@ -23,7 +23,7 @@ class CannotListenError(InputError):
 
 @contextmanager
 def serving(
-    rigs: Sequence[tuple[Path, str]], settings: DashboardSettings, *, first_port: int = RUN_PORT
+    rigs: Sequence[tuple[Path, str]], settings: DashboardSettings, *, first_port: int = RUN_PORT, preload: bool = False
 ) -> Iterator[str]:
     """Serve these rigs, each given by its store's folder and its name, and yield the page's URL."""
     from waitress import wasyncore
@@ -32,7 +32,7 @@ def serving(
     from edge.web.app import LARGEST_REQUEST, create_app
     from edge.web.guard import Guard
 
-    app = create_app({rig: folder for folder, rig in rigs}, Guard(settings))
+    app = create_app({rig: folder for folder, rig in rigs}, Guard(settings), preload=preload)
     logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns of every request that has to wait its turn
     with _listen(settings, first_port) as listener:
         channels: dict[Any, Any] = {}
@@ -90,7 +90,7 @@ def serving_store(
 ) -> Iterator[str]:
     """Serve every rig of a store, finished or live, and yield the page's URL. Port 0 is any free one."""
     folder, settings = Path(store), DashboardSettings(host=host, port=port, names=tuple(names))
-    with serving([(folder, rig) for rig in rigs_in(folder)], settings, first_port=VIEWER_PORT) as url:
+    with serving([(folder, rig) for rig in rigs_in(folder)], settings, first_port=VIEWER_PORT, preload=True) as url:
         yield url
 
 
