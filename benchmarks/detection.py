@@ -5,6 +5,7 @@ python -m benchmarks.detection [SEEDS]      (5 by default; 0 scores the shipped 
 
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,8 +18,11 @@ from firmware_bridge.emulator.sensing import DRIFTING, STABLE, draw_history
 from training.detector.build import Plan, build
 from training.detector.courses import play
 from training.detector.source import draw_samples, setup_for, simulated_split
+from training.detector.trainer import Recipe
 from training.evaluation.scoring import confusion, score
 from training.simulation.specimen import load_specimen
+
+STEPS, COURSES = 8000, 12_000  # under a third of the default, for fifteen trainings
 
 
 def make_targets(tables, rng):
@@ -112,7 +116,7 @@ def main(seeds):
     if not seeds:
         return
 
-    specimen, plan = load_specimen("centre-hole"), Plan()
+    specimen, plan = load_specimen("centre-hole"), Plan(Recipe(steps=STEPS), COURSES)
     setup = setup_for(specimen)
     split = simulated_split(specimen, setup)
     source = draw_samples(setup, split.source, plan.courses, rng, plan.mismatch)
@@ -120,7 +124,7 @@ def main(seeds):
         for share in (0.0, 0.05, 0.5):
             target = targets.stable(adapting, rng, share)
             bundles = [
-                build(setup, split, target, Plan(seed=seed), Path(folder) / f"{share}-{seed}", source)
+                build(setup, split, target, replace(plan, seed=seed), Path(folder) / f"{share}-{seed}", source)
                 for seed in range(seeds)
             ]
             print_rows(f"Adapted to a stable target with {share:.0%} cracked", bundles, scored)

@@ -20,7 +20,7 @@ from training.evaluation.scoring import confusion, measure_sizing
 from training.simulation.specimen import load_specimen
 
 SCORED = ("T3", "T4", "T5")  # T1 has no usable baseline
-STEPS, MISMATCH = 4000, 1.0  # as for the shipped bundle
+STEPS, COURSES, MISMATCH = 4000, 12_000, 1.0  # as for the shipped bundle
 
 
 def summary(calls, truth):
@@ -38,14 +38,14 @@ def main(seeds):
     specimen = load_specimen("lap-joint")
     setup = setup_for(specimen)
     split = simulated_split(specimen, setup)
-    source = draw_samples(setup, split.source, Plan().courses, np.random.default_rng(0), MISMATCH)
+    source = draw_samples(setup, split.source, COURSES, np.random.default_rng(0), MISMATCH)
     print("Measured: PHM 2019 specimens T3, T4 and T5")
     with TemporaryDirectory() as folder:
         for seed in range(seeds):
             plain, fitted = [], []
             for left_out in SCORED:
                 others = {name: course for name, course in recorded.items() if name != left_out}
-                plan = Plan(Recipe(steps=STEPS), mismatch=MISMATCH, seed=seed)
+                plan = Plan(Recipe(steps=STEPS), COURSES, MISMATCH, seed)
                 bundle = build(setup, split, list(others.values()), plan, Path(folder), source)
                 plain += calls_of(bundle, [recorded[left_out]])
                 fitted += calls_of(calibrate(bundle, others.items(), Path(folder)), [recorded[left_out]])

@@ -29,7 +29,7 @@ class Plan:
     """`courses` simulated tests make the source. In the share `mismatch`, cracks depart from the simulation as much."""
 
     recipe: Recipe = field(default_factory=Recipe)
-    courses: int = 12_000
+    courses: int = 30_000
     mismatch: float = 0.2
     seed: int = 0
     checked: bool = True

@@ -48,7 +48,7 @@ class Recipe:
     """
 
     method: Method = "mmd-dann"
-    steps: int = 8000
+    steps: int = 30_000
     batch: int = 256
     aligned_batch: int = 64
     learning_rate: float = 0.05
