@@ -17,7 +17,6 @@ from benchmarks import targets
 from benchmarks.skada_peer import train_skada
 from edge.judging.call import Call
 from edge.judging.observation import observe, open_path
-from training.detector import trainer
 from training.detector.build import Plan
 from training.detector.source import draw_samples, paper_samples, setup_for, simulated_split
 from training.detector.trainer import PAPER_RECIPE, Recipe, train
@@ -171,8 +170,6 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     torch.set_num_threads(1)
-    # A schedule this short would otherwise match classes only once, with the untrained network.
-    trainer._REMATCH_STEPS = min(trainer._REMATCH_STEPS, max(options.steps // 4, 1))
     study = Study(options.paper, options.steps, options.courses, options.seeds)
     for name, test in zip(("Stable", "Drifting"), study.tests, strict=True):
         healthy, cracked = test.scored(test.crack_mm > 0)
