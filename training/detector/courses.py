@@ -147,7 +147,7 @@ def _unexplained_loss(
     loss = fallen * np.exp(rng.uniform(np.log(0.15), np.log(4), len(progress)))
     risen = fallen * np.maximum(sensing.log_gain - np.asarray(sensing.log_gain)[0], 0)
     extent = np.minimum(loss, 1.5) * (rng.random() < 0.7)
-    return 5.0 * fallen, _shaded(rng, sensing, loss + risen, rng.uniform(-0.5, 1.5) * extent, extent)
+    return np.where(fallen, 5.0, 0.0), _shaded(rng, sensing, loss + risen, rng.uniform(-0.5, 1.5) * extent, extent)
 
 
 def _shaded(
