@@ -68,6 +68,8 @@ class _SocketEnd:
 class _PtyEnd:
     """A link named unit0, unit1 and so on, in a folder of its own, leads to the terminal."""
 
+    port: str
+
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="crackwatch-")
         self._ends: tuple[int, ...] = ()
