@@ -1,6 +1,8 @@
 import os
 from pathlib import Path
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the commands do: spinning threads slow the solver tenfold
+
 import numpy as np
 import pytest
 
