@@ -14,7 +14,6 @@ ON_A_STORE = (
     "compare store centre-hole centre-hole",
     "report --store store --out report.html",
     "replay captures/manifest.csv --json",
-    "train evaluate captures/manifest.csv --out evaluation.html",
 )
 
 
