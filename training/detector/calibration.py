@@ -37,11 +37,7 @@ def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Pat
             rows += map(evidence, estimates_mm.tolist(), samples.change.tolist())
             truth += samples.crack_mm.tolist()
             specimens += [specimen] * len(estimates_mm)
-    if len(rows) < _LEAST_READINGS:
-        raise InputError(
-            f"calibration needs at least {_LEAST_READINGS} inspections with a usable baseline and a crack_mm above 0 "
-            f"and within the sizing range; the manifest has {len(rows)}."
-        )
+    require_readings(len(rows))
     x, y = np.array(rows), np.array(truth)
     groups = np.array(specimens) if len(set(specimens)) > 1 else np.arange(len(y))
     folds = (groups == group for group in np.unique(groups))
@@ -58,6 +54,15 @@ def calibrate(bundle: Bundle, courses: Iterable[tuple[str, Course]], folder: Pat
     if (bundle.folder / SOURCE_FILE).exists() and copy.folder != bundle.folder:
         shutil.copyfile(bundle.folder / SOURCE_FILE, folder / SOURCE_FILE)
     return copy
+
+
+def require_readings(count: int) -> None:
+    if count < _LEAST_READINGS:
+        raise InputError(
+            f"calibration needs at least {_LEAST_READINGS} inspections with a crack_mm above 0 and within the sizing "
+            f"range, after a path's first usable baseline and before any other; the manifest has {count}. "
+            "Enter more optical lengths, or do without calibration."
+        )
 
 
 def _fit(x: Array, y: Array) -> Array:

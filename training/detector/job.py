@@ -36,6 +36,9 @@ def train_bundle(
     specimen = load_specimen(specimen_name_or_file)
     setup = setup_for(specimen, paper, stretch_per_c)
     recorded = [course for _, course in recorded_courses(target)] if target else None
+    sized = list(recorded_courses(target, keep_sized=True)) if calibrate and target else []
+    if calibrate:
+        calibration.require_readings(sum(int((course.crack_mm > 0).sum()) for _, course in sized))
     if source:
         tables = split([[table] for table in recorded_tables(source, setup, record_s(setup))])
     else:
@@ -44,6 +47,4 @@ def train_bundle(
     plan = Plan(replace(recipe, method=method, steps=steps or recipe.steps), courses, mismatch, seed, checked)
     samples = paper_samples(specimen, setup) if paper and not source else None
     bundle = build(setup, tables, recorded, plan, out, samples)
-    if calibrate and target:
-        return calibration.calibrate(bundle, recorded_courses(target, keep_sized=True), out)
-    return bundle
+    return calibration.calibrate(bundle, sized, out) if calibrate else bundle

@@ -53,3 +53,11 @@ def test_a_course_ends_at_a_mid_test_baseline(sensed, tmp_path):
     target = write(tmp_path, "t", "role,crack_mm", [(sensed().volts, 10e6, role, at) for at, role in enumerate(roles)])
     [(_, course)] = recorded_courses(target)
     assert course.crack_mm.tolist() == [1, 2]
+
+
+def test_too_few_optical_lengths_are_refused_before_any_training(sensed, tmp_path):
+    target = write(tmp_path, "t", "crack_mm", [(sensed(mm).volts, 10e6, mm) for mm in (0, 2, 3)])
+    command = [sys.executable, "-c", "from training.cli.main import main; main()", "detector", "--calibrate"]
+    done = subprocess.run([*command, "--target", target, "--out", tmp_path / "m"], capture_output=True, text=True)
+    assert done.returncode == 2 and "the manifest has 2" in done.stderr
+    assert not list((tmp_path / "m").iterdir())
