@@ -8,6 +8,8 @@ import pytest
 
 from edge.models.bundle import load_bundle
 from firmware_bridge.capture import Capture
+from firmware_bridge.clock import VirtualClock
+from firmware_bridge.emulator.lab import Lab
 from firmware_bridge.emulator.sensing import Sensing, sense
 from firmware_bridge.emulator.waveforms import WaveformTable
 
@@ -31,6 +33,16 @@ def unseen_tables():
     """The emulator's specimens, which no shipped bundle was trained on."""
     folder = Path(__file__).parents[1] / "firmware_bridge/emulator/specimens"
     return [WaveformTable.load(file) for file in sorted(folder.glob("*.npz"))]
+
+
+@pytest.fixture
+def clock():
+    return VirtualClock()
+
+
+@pytest.fixture
+def lab(clock):
+    return Lab(1, clock, holds=20)
 
 
 @pytest.fixture

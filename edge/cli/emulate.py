@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from edge.cli.options import AsJson
 from edge.cli.output import print_json, print_line
 
 app = typer.Typer()
@@ -26,7 +27,7 @@ def emulate(
     runout: Annotated[bool, typer.Option("--runout", help="A specimen that never cracks.")] = False,
     ignore_stop: Annotated[bool, typer.Option("--ignore-stop", help="A rig that goes on when asked to stop.")] = False,
     faults: Annotated[bool, typer.Option("--faults", help="Damage bytes, reboot, unplug and swap the unit.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Serve an emulated unit, rig and specimen. The rig waits at each hold until a client looks."""
     from edge.commissioning.emulation import serve_emulator

@@ -1,4 +1,4 @@
-"""What the commands of a live rig share."""
+"""What the commands share."""
 
 from collections.abc import Sequence
 from pathlib import Path

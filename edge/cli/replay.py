@@ -7,11 +7,10 @@ from typing import Annotated
 import typer
 
 from edge.cli.export import Specimens
+from edge.cli.options import AsJson
 from edge.cli.output import print_json, print_table, print_verdicts
 
 app = typer.Typer()
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 
 @app.command()

@@ -3,20 +3,17 @@
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from edge.signals.preparation import Preparation
 from firmware_bridge.burst import Burst
+from firmware_bridge.settings import Section
 
 VERSION = 1
 Inputs = Literal["referred", "raw"]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Calibration(_Part):
+class Calibration(Section):
     """A line fitted to optical lengths, on the values of `edge.judging.sizing.evidence`."""
 
     coefficients: tuple[float, ...]
@@ -24,7 +21,7 @@ class Calibration(_Part):
     specimens: PositiveInt
 
 
-class Sizing(_Part):
+class Sizing(Section):
     """Past `limit_mm` a crack reads "at least". `margin_mm` widens the network's interval to 90 % coverage."""
 
     limit_mm: PositiveFloat = 10.0
@@ -32,7 +29,7 @@ class Sizing(_Part):
     calibration: Calibration | None = None
 
 
-class Thresholds(_Part):
+class Thresholds(Section):
     """The probability at which a crack is called, and the probability and length at which it counts for an alarm."""
 
     crack: float = Field(0.5, gt=0, lt=1)
@@ -40,7 +37,7 @@ class Thresholds(_Part):
     alarm_mm: float = Field(1.5, ge=0)
 
 
-class Setup(_Part):
+class Setup(Section):
     """The excitation, geometry and preparation that a network is trained for."""
 
     burst: Burst
@@ -69,5 +66,5 @@ class Card(Setup):
     sizing: Sizing = Sizing()
     network_sha256: str
     test_outputs: list[list[float]]
-    training: dict[str, Any] = {}
-    scores: dict[str, Any] = {}
+    training: dict[str, Any] = Field(default_factory=dict)
+    scores: dict[str, Any] = Field(default_factory=dict)

@@ -9,10 +9,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, ValidationError, model_validator
 
 from edge.errors import InputError
 from edge.files.source import check_file, read_lines
+from firmware_bridge.settings import Section
 
 Values = NDArray[np.float64]
 
@@ -25,11 +26,7 @@ OPTIONAL = (AMPLITUDE, POSITION)
 ONE_TEMPERATURE_C = 4.0  # rows within this span say nothing about the effect of temperature
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Reference(_Part):
+class Reference(Section):
     """The training beams' frequency without a crack: a line in temperature."""
 
     frequency_hz: PositiveFloat
@@ -42,7 +39,7 @@ class Reference(_Part):
         return np.maximum(line, 0.01 * self.frequency_hz)
 
 
-class Variable(_Part):
+class Variable(Section):
     """The training range of a quantity, and the `origin` from which features measure it.
 
     Stiffness loss has `linear_below`, the least in a cracked row: from there each feature falls in a line to zero.
@@ -55,7 +52,7 @@ class Variable(_Part):
     linear_below: PositiveFloat | None = None
 
 
-class Feature(_Part):
+class Feature(Section):
     """The product of (variable - origin) ** power. It adds coefficient_mm * (product - mean) / scale to the depth."""
 
     name: str
@@ -66,7 +63,7 @@ class Feature(_Part):
     coefficient_mm: float
 
 
-class Regression(_Part):
+class Regression(Section):
     """The fit for rows in which these optional columns are `known`. The 90 % interval is +-`half_width_mm`."""
 
     known: tuple[str, ...]
@@ -76,7 +73,7 @@ class Regression(_Part):
     features: tuple[Feature, ...] = Field(min_length=1)
 
 
-class DepthCard(_Part):
+class DepthCard(Section):
     """The file's content. `kind` is "paper" for the four raw features, and "physical" for stiffness loss."""
 
     format: Literal["crackwatch-depth"] = "crackwatch-depth"
@@ -86,8 +83,8 @@ class DepthCard(_Part):
     reference: Reference
     variables: dict[str, Variable]
     regressions: tuple[Regression, ...]
-    provenance: dict[str, Any] = {}
-    scores: dict[str, Any] = {}
+    provenance: dict[str, Any] = Field(default_factory=dict)
+    scores: dict[str, Any] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -1,18 +1,6 @@
 import pytest
 
-from firmware_bridge.clock import VirtualClock
-from firmware_bridge.emulator.lab import Lab
 from firmware_bridge.rig.bench import Bench
-
-
-@pytest.fixture
-def clock():
-    return VirtualClock()
-
-
-@pytest.fixture
-def lab(clock):
-    return Lab(1, clock, holds=20)
 
 
 @pytest.fixture

@@ -5,11 +5,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from edge.errors import InputError
 from edge.settings.reading import read_toml
 from firmware_bridge.burst import Burst
+from firmware_bridge.settings import Section
 from training.simulation.lamb import Layer
 
 SHIPPED = ("centre-hole", "lap-joint")
@@ -21,11 +22,7 @@ Point = tuple[float, float]
 Edge = Literal["free", "clamped"]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Plate(_Table):
+class Plate(Section):
     """`ends` are the two edges across the load (x), and `sides` the two along it."""
 
     length_mm: float = Field(ge=5, le=10_000)
@@ -35,7 +32,7 @@ class Plate(_Table):
     sides: Edge = "free"
 
 
-class Material(_Table):
+class Material(Section):
     """Waves lose amplitude as exp(-damping_per_ms * t)."""
 
     youngs_modulus_gpa: float = Field(ge=0.5, le=1200)
@@ -44,25 +41,25 @@ class Material(_Table):
     damping_per_ms: float = Field(4.0, ge=0, le=100)
 
 
-class Hole(_Table):
+class Hole(Section):
     centre_mm: Point
     diameter_mm: float = Field(ge=1)
 
 
-class SensingPath(_Table):
+class SensingPath(Section):
     actuator_mm: Point
     sensor_mm: Point
     disc_diameter_mm: float = Field(8.0, ge=1)
 
 
-class Signal(_Table):
+class Signal(Section):
     frequency_khz: float = Field(230.0, ge=10, le=5000)
     cycles: float = Field(5.0, ge=2.5, le=20)
     sample_rate_mhz: float = Field(10.0, gt=0, le=1000)
     samples: int = Field(4000, ge=100, le=200_000)
 
 
-class Sweep(_Table):
+class Sweep(Section):
     """The cracks to solve. `near` is the side of the hole that the path passes; `both` are equally long."""
 
     lengths_mm: tuple[Annotated[float, Field(ge=0.05)], ...] = Field(PAPER_LENGTHS_MM, min_length=1, max_length=200)
@@ -70,7 +67,7 @@ class Sweep(_Table):
     sides: tuple[Literal["near", "far", "both"], ...] = Field(("near",), min_length=1)
 
 
-class Specimen(_Table):
+class Specimen(Section):
     """Cracks grow from the first hole."""
 
     version: Literal[1] = 1

@@ -11,23 +11,12 @@ from edge.monitor.monitor import Monitor
 from edge.settings.rig import RigSettings
 from edge.settings.template import write_template
 from edge.store.store import create_store
-from firmware_bridge.clock import VirtualClock
 from firmware_bridge.emulator.lab import Lab
 from firmware_bridge.emulator.red_pitaya import EmulatedRedPitaya
 
 CRACKWATCH = [sys.executable, "-c", "from edge.cli.main import main; main()"]
 PATHS = [{"name": "left", "channel": 1}, {"name": "right", "channel": 2}]
 ARMED = {"stop": {"armed": True, "at_mm": 3.0}, "hook": [{"kind": "output"}]}
-
-
-@pytest.fixture
-def clock():
-    return VirtualClock()
-
-
-@pytest.fixture
-def lab(clock):
-    return Lab(1, clock, holds=20)
 
 
 @pytest.fixture
