@@ -1,7 +1,6 @@
 """Rows of delimited numbers as arrays."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,11 +9,8 @@ import numpy as np
 from edge.errors import InputError
 from edge.files.cells import SPACES, split_grid, to_number
 from edge.files.quick import quick_numbers
-from edge.files.source import as_text, check_values
+from edge.files.source import check_values
 from edge.files.trace import Values
-
-_NEWLINE = re.compile(b"\n")
-_PIECE = 1 << 19  # bytes parsed at a time, which bounds the memory and what one odd cell slows down
 
 
 class Block(NamedTuple):
@@ -25,26 +21,22 @@ class Block(NamedTuple):
 
 
 def read_block(
-    file: Path, rows: bytes | memoryview, first_line: int, separator: str, wanted: Sequence[int], width: int
+    file: Path, pieces: Iterable[str], first_line: int, separator: str, wanted: Sequence[int], width: int
 ) -> Block:
     """The `wanted` columns of rows that have at most `width` cells. A cell that is no number is NaN."""
-    pieces = list(_pieces(memoryview(rows)))
-    total = sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) + 1 for piece in pieces)
-    check_values(file, total * len(wanted))
-    columns, filled, lines = np.empty((len(wanted), total)), 0, []
+    parts, lines = [], []
     for piece in pieces:
         numbered: Sequence[int]
         if (part := quick_numbers(piece, separator, wanted, width)) is not None:
             count, numbered = len(part), range(first_line, first_line + len(part))
         else:
-            text = as_text(bytes(piece))
-            text = text.replace(",", ".") if separator != "," else text
-            count = text.count("\n") + 1
-            part, numbered = _regular(text, separator, wanted, width, count), range(first_line, first_line + count)
+            piece = piece.replace(",", ".") if separator != "," else piece
+            count = piece.count("\n") + 1
+            check_values(file, (sum(map(len, parts)) + count) * len(wanted))
+            part, numbered = _regular(piece, separator, wanted, width, count), range(first_line, first_line + count)
         if part is None:
-            part, numbered = _cell_by_cell(file, text, first_line, separator, wanted, width)
-        columns[:, filled : filled + len(part)] = part.T
-        filled += len(part)
+            part, numbered = _cell_by_cell(file, piece, first_line, separator, wanted, width)
+        parts.append(part)
         lines.append(numbered)
         first_line += count
 
@@ -55,24 +47,36 @@ def read_block(
             row -= len(numbered)
         return "the end"
 
-    return Block(columns[:, :filled], place)
+    return Block(_by_column(parts, len(wanted)), place)
 
 
-def bare_numbers(rows: memoryview, separator: str, width: int) -> Values | None:
-    """Shape (rows, width), if every cell is a plain number or NA."""
-    parts = []
-    for piece in _pieces(rows):
+def bare_numbers(pieces: Iterable[str], separator: str, width: int, mark: str) -> Values | None:
+    """Shape (width, rows), if every cell is NA or a plain number with this decimal mark."""
+    parts, other = [], "." if mark == "," else ","
+    for piece in pieces:
+        if other != separator and other in piece:
+            return None
         if (part := quick_numbers(piece, separator, range(width), width)) is None:
             return None
         parts.append(part)
-    return np.concatenate(parts)
+    return _by_column(parts, width)
 
 
-def _pieces(rows: memoryview) -> Iterator[memoryview]:
-    while newline := _NEWLINE.search(rows, _PIECE):
-        yield rows[: newline.start()]
-        rows = rows[newline.end() :]
-    yield rows
+def without_footer(pieces: Iterable[str], end_of_rows: Callable[[str], int]) -> Iterator[str]:
+    """Each piece to the end of its last row. What follows that is held back until more rows come."""
+    held = ""
+    for piece in pieces:
+        held += piece
+        if end := end_of_rows(held):
+            yield held[:end]
+            held = held[end + 1 :]
+
+
+def _by_column(parts: list[Values], width: int) -> Values:
+    columns = np.empty((width, sum(map(len, parts))))
+    if parts:
+        np.concatenate(parts, out=columns.T)
+    return columns
 
 
 def _regular(piece: str, separator: str, wanted: Sequence[int], width: int, count: int) -> Values | None:

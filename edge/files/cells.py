@@ -13,21 +13,8 @@ from edge.errors import InputError
 
 SPACES = " "  # as a separator, any run of white space
 _MISSING = {
-    "",
-    "na",
-    "n/a",
-    "n.a.",
-    "nan",
-    "-nan",
-    "null",
-    "none",
-    "novalue",
-    "unknown",
-    "-",
-    "--",
-    "\u2013",
-    "\u2014",
-    "?",
+    *("", "-", "--", "\u2013", "\u2014", "?"),
+    *("na", "n/a", "n.a.", "nan", "-nan", "null", "none", "novalue", "unknown"),
 }
 
 

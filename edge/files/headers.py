@@ -52,6 +52,8 @@ def find_header(rows: Sequence[Sequence[str]], columns: Sequence[Column]) -> Hea
 
 def missing_columns(header: Header, columns: Sequence[Column]) -> str | None:
     """What is wrong with this header, and the remedy."""
+    if "\0" in "".join(header.cells):
+        return "the header is not text. Save the table as CSV in UTF-8, not UTF-16, or as .xlsx."
     if header.twice:
         return f"two columns could be {header.twice}. Rename or remove one."
     missing = [column.name for column in columns if column.required and column.name not in header.found]

@@ -1,4 +1,4 @@
-"""Plain rows of numbers through simdjson, which converts them four times as fast as NumPy does.
+"""Plain rows of numbers through simdjson, which converts them three times as fast as NumPy does.
 
 The rows become one JSON array by overwriting single bytes. JSON's numbers are a strict subset of Python's, so what
 passes here has the value that it would have otherwise.
@@ -21,19 +21,17 @@ except ImportError:  # it has no wheel for this Python
 Codes = NDArray[np.uint8]
 Places = NDArray[np.intp]
 
-_NEWLINE, _SPACE, _PLUS, _COMMA, _POINT, _OPEN, _CLOSE, _ZERO, _N, _A, _E = b"\n +,.[]0NAe"
+_NEWLINE, _SPACE, _PLUS, _COMMA, _POINT, _CLOSE, _ZERO, _N, _A, _E = b"\n +,.]0NAe"
 _LEADING_PLUS = re.compile(rb"[^eE]\+")
 _NINETEEN_DIGITS = re.compile(rb"\.\d{18}e")
 _thread = threading.local()
 
 
-def quick_numbers(rows: memoryview, separator: str, wanted: Sequence[int], width: int) -> Values | None:
+def quick_numbers(rows: str, separator: str, wanted: Sequence[int], width: int) -> Values | None:
     """Shape (rows, wanted), if each row has `width` cells: a number or NA where wanted, and nothing elsewhere."""
-    document = bytearray(len(rows) + 2)
-    memoryview(document)[1:-1] = rows
-    if simdjson is None or _OPEN in document:
+    if simdjson is None or "[" in rows:
         return None
-    document[0], document[-1] = _OPEN, _NEWLINE
+    document = bytearray(f"[{rows}\n", "utf-8")
     codes = np.frombuffer(document, np.uint8)
     ends = _cell_ends(codes, ord(separator), width)
     if ends is None:
@@ -49,7 +47,7 @@ def quick_numbers(rows: memoryview, separator: str, wanted: Sequence[int], width
         codes[codes == _COMMA] = _POINT
     codes[ends if separator != "," else ends[len(wanted) - 1 :: len(wanted)]] = _COMMA
     codes[ends[-1]] = _CLOSE
-    missing = _zero_missing(codes) if _N in document else None
+    missing = _zero_missing(codes, ends) if _N in document else None
 
     if not hasattr(_thread, "parser"):
         _thread.parser = simdjson.Parser()
@@ -60,7 +58,7 @@ def quick_numbers(rows: memoryview, separator: str, wanted: Sequence[int], width
     if len(numbers) != len(ends):
         return None
     if missing is not None:
-        numbers[ends.searchsorted(missing)] = np.nan
+        numbers[missing] = np.nan
     return numbers.reshape(-1, len(wanted))
 
 
@@ -81,12 +79,13 @@ def _without_empty_columns(codes: Codes, ends: Places, wanted: Sequence[int], wi
     return grid[:, wanted].ravel()
 
 
-def _zero_missing(codes: Codes) -> Places:
-    """Write each NA as a zero, and say where they were."""
-    places = (codes == _N).nonzero()[0]
-    places = places[codes.take(places + 1) == _A]
+def _zero_missing(codes: Codes, ends: Places) -> Places:
+    """Write each NA as a zero, and say which cells they were."""
+    cells = (codes.take(ends - 1) == _A).nonzero()[0]
+    places = ends.take(cells) - 2
+    places = places[codes.take(places) == _N]
     codes[places], codes[places + 1] = _ZERO, _SPACE
-    return places
+    return cells
 
 
 def _drop_last_digit(codes: Codes, ends: Places) -> None:

@@ -1,17 +1,16 @@
 """Opening a user's file, and the limits on what is read."""
 
 import stat
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-import numpy as np
 
 from edge.errors import InputError
 
 MOST_BYTES = 1_000_000_000
 MOST_VALUES = 50_000_000
 MOST_CHANNELS = 4096
+_PIECE = 1 << 19  # characters, which bounds the memory and what one odd cell slows down
 
 
 def check_file(file: Path) -> None:
@@ -43,30 +42,24 @@ def check_values(file: Path, count: int, channels: int = 1) -> None:
         )
 
 
-def read_lines(file: Path) -> bytes:
-    """A text file's bytes, with every kind of line end as a newline."""
+def check_rows(file: Path, columns: int) -> None:
+    """Count a long text file's lines before any is parsed. A value takes at least two bytes."""
+    if file.stat().st_size > 2 * MOST_VALUES:
+        check_values(file, columns * sum(piece.count("\n") for piece in read_pieces(file)))
+
+
+def read_pieces(file: Path) -> Generator[str, None, None]:
+    """A text file in runs of whole lines. Every line end is a newline, and a byte that is not UTF-8 is U+FFFD."""
     try:
-        with file.open("rb", buffering=0) as stream:
-            data = stream.read()
+        with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            while piece := stream.read(_PIECE):
+                yield piece + stream.readline()
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Close it in other programs, and check who may read it.") from error
-    if data.count(0, 0, 400) > min(len(data), 400) / 20:
-        raise InputError(f"{file}: this is binary or UTF-16, not UTF-8 text. Save it as CSV (UTF-8).")
-    if b"\r" not in data:
-        return data
-    if b"\n" not in data:
-        return data.replace(b"\r", b"\n")
-    # Dropping each CR and counting the pairs is several times as fast as replacing pairs.
-    dropped = data.replace(b"\r", b"")
-    pairs = (np.frombuffer(data, "<u2", (len(data) - odd) // 2, odd) == 0x0A0D for odd in (0, 1))
-    if sum(map(np.count_nonzero, pairs)) == len(data) - len(dropped):
-        return dropped
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def as_text(data: bytes) -> str:
-    """A byte that is not UTF-8 becomes U+FFFD."""
-    return data.decode(errors="replace").removeprefix("\ufeff")
+def read_text(file: Path) -> str:
+    return "".join(read_pieces(file))
 
 
 @contextmanager

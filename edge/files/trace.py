@@ -15,25 +15,14 @@ from edge.files.units import find_unit, name_key, split_unit
 Values = NDArray[np.float64]
 
 _TIME_NAMES = {
-    "t",
-    "tout",
-    "x",
-    "xaxis",
-    "xvalue",
-    "xvalues",
-    "zeit",
-    "temps",
-    "tiempo",
-    "tempo",
-    "tijd",
-    "czas",
-    "время",
-    "时间",
-    "時間",
+    *("t", "tout", "x", "xaxis", "xvalue", "xvalues"),
+    *("zeit", "temps", "tiempo", "tempo", "tijd", "czas", "время", "时间", "時間"),
 }
-_INDEX_NAMES = {"", "index", "idx", "i", "n", "no", "nr", "sample", "samples", "sequence", "point", "points", "row"}
+_INDEX_NAMES = {
+    *("", "index", "idx", "i", "n", "no", "nr", "sequence", "point", "points", "row", "unnamed0"),
+    *("sample", "samples", "sampleno", "samplenumber", "sampleindex"),
+}
 _CHANNEL = re.compile(r"(ch|channel)\w\d?")
-_INDEX_NAMES |= {"sampleno", "samplenumber", "sampleindex", "unnamed0"}
 
 
 def sample_place(row: int) -> str:

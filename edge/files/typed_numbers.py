@@ -35,7 +35,7 @@ def typed_number(cell: str, mark: Mark | None, whole: bool) -> tuple[float, str]
         return math.nan, ""
     match = _TYPED.fullmatch(plain_digits(cell).strip())
     if not match:
-        raise ValueError("is not a number. Correct it, or leave the cell empty")
+        raise ValueError("is not a number. Correct it")
     digits = re.sub("[ '\u2019]", "", match[1])
     last = max(",.", key=digits.rfind)
     if _GROUPED[last].fullmatch(digits) and digits.count(last) == 1 and not match[2]:
@@ -56,7 +56,7 @@ def typed_number(cell: str, mark: Mark | None, whole: bool) -> tuple[float, str]
     except ValueError:
         number = math.inf
     if math.isinf(number):
-        raise ValueError("is not a number. Correct it, or leave the cell empty")
+        raise ValueError("is not a number. Correct it")
     return number, match[3].strip()
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat, ValidationError, model_validator
 
 from edge.errors import InputError
-from edge.files.source import check_file, read_lines
+from edge.files.source import check_file, read_text
 from firmware_bridge.settings import Section
 
 Values = NDArray[np.float64]
@@ -130,7 +130,7 @@ def load_depth_model(name_or_file: str | Path) -> DepthModel:
     check_file(file)
     remedy = "Give a file that crackwatch-train depth wrote."
     try:
-        fields = json.loads(read_lines(file))
+        fields = json.loads(read_text(file))
         if not isinstance(fields, dict) or fields.get("format") != "crackwatch-depth":
             raise InputError(f"{file}: this is not a depth model. {remedy}")
         if fields.get("version") != VERSION:

@@ -27,7 +27,7 @@ def read_comsol(file: Path, text: str) -> list[Trace]:
     width = len(split_line(first, separator))
     if not header or width < 2:
         raise InputError(f"{file}: there is no table of values against time. Export one in Spreadsheet format.")
-    columns, place = read_block(file, rows.encode(), header.count("\n") + 1, separator, range(width), width)
+    columns, place = read_block(file, [rows], header.count("\n") + 1, separator, range(width), width)
     heading = header.rstrip().rpartition("\n")[2].lstrip("% ")
     if _AT_TIME.search(heading):
         return _points(file, heading, columns)

@@ -1,30 +1,35 @@
 """Delimited text as oscilloscopes, loggers and spreadsheets save it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from edge.files.block import read_block
+from edge.files.block import read_block, without_footer
 from edge.files.cells import split_line
 from edge.files.kinds.headings import headings_above, headings_beside
 from edge.files.kinds.layout import end_of_rows, find_preamble, find_shape, line_at, starts_settings
 from edge.files.kinds.preamble import stated_axis, statements
-from edge.files.source import as_text, check_values
+from edge.files.source import check_rows, check_values
 from edge.files.trace import Trace, from_columns, sample_place
 from edge.files.units import name_key
 
 
-def read_delimited(file: Path, data: bytes) -> list[Trace]:
-    end = end_of_rows(data)
-    shape = find_shape(file, data, end)
-    above, start = find_preamble(file, data, end, shape)
-    first = split_line(line_at(data, start), shape.separator)
+def read_delimited(file: Path, head: str, rest: Iterable[str] = ()) -> list[Trace]:
+    """The layout is found in `head`, the first run of lines."""
+    end = end_of_rows(head)
+    shape = find_shape(file, head, end)
+    above, start = find_preamble(file, head, end, shape)
+    first = split_line(line_at(head, start), shape.separator)
     facts = statements(above, shape.separator)
     if starts_settings(first[0]):
-        names, units, wanted = headings_beside(as_text(data[start : start + 20_000]), shape, facts)
+        names, units, wanted = headings_beside(head[start : start + 20_000], shape, facts)
     else:
         names, units, wanted = headings_above(file, above, first, shape, facts)
     width = max(shape.width, len(first), wanted[-1] + 1)
-    columns, place = read_block(file, memoryview(data)[start:end], len(above) + 1, shape.separator, wanted, width)
+    check_rows(file, len(wanted))
+    pieces = without_footer(chain([head[start:]], rest), end_of_rows)
+    columns, place = read_block(file, pieces, len(above) + 1, shape.separator, wanted, width)
     if len(columns) > max(len(columns[0]), 32) and len(columns[0]) <= 16 and not any(names):  # a record on each row
         columns, place = columns.T, sample_place
         names, units = [""] * len(columns), [None] * len(columns)

@@ -1,19 +1,17 @@
 """Where the rows of samples are in delimited text, and how they are split."""
 
 import re
-from codecs import BOM_UTF8
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import InputError
 from edge.files.cells import SPACES, is_missing, split_line, to_number
-from edge.files.source import as_text
 from edge.files.units import find_unit, name_key
 
 _MOST_PREAMBLE_LINES = 2000
 _MOST_FOOTER_LINES = 50
-_MOST_LINE_BYTES = 2_000_000
+_LONGEST_LINE = 2_000_000
 _SAMPLED_LINES = 5
 _COMMA_NUMBER = re.compile(r"\s*[-+]?\d+(,\d+)?([eE][-+]?\d+)?\s*")
 _NO_INTEGER = re.compile(r"^\s*-0,|,0\d|,\d+[eE]")
@@ -33,17 +31,17 @@ class Shape(NamedTuple):
     labelled: bool = False  # each row starts with a word
 
 
-def line_at(data: bytes, start: int) -> str:
-    end = data.find(b"\n", start)
-    return as_text(data[start:] if end < 0 else data[start:end])
+def line_at(text: str, start: int) -> str:
+    end = text.find("\n", start)
+    return text[start:] if end < 0 else text[start:end]
 
 
-def end_of_rows(data: bytes) -> int:
+def end_of_rows(text: str) -> int:
     """Where the last row ends. After it may come blank rows, a code fence, a comment or a spreadsheet's totals."""
-    end, remarks = len(data), 0
+    end, remarks = len(text), 0
     while end > 0 and remarks < _MOST_FOOTER_LINES:
-        start = data.rfind(b"\n", 0, end) + 1
-        if line := as_text(data[start:end]).strip(' \t,;"\x1a\0'):
+        start = text.rfind("\n", 0, end) + 1
+        if line := text[start:end].strip(' \t,;"\x1a\0'):
             if not _FOOTER.match(line):
                 break
             remarks += 1
@@ -51,16 +49,16 @@ def end_of_rows(data: bytes) -> int:
     return max(end, 0)
 
 
-def find_shape(file: Path, data: bytes, end: int) -> Shape:
+def find_shape(file: Path, text: str, end: int) -> Shape:
     """Judged from the last rows, which no preamble reaches."""
     lines: list[str] = []
     while end > 0 and len(lines) < _SAMPLED_LINES:
-        start = data.rfind(b"\n", 0, end) + 1
-        if end - start > _MOST_LINE_BYTES:
+        start = text.rfind("\n", 0, end) + 1
+        if end - start > _LONGEST_LINE:
             raise InputError(
-                f"{file}: a line is past the limit of {_MOST_LINE_BYTES // 10**6} MB. Put each sample on a row."
+                f"{file}: a line is past the limit of {_LONGEST_LINE // 10**6} MB. Put each sample on a row."
             )
-        if (line := as_text(data[start:end])).strip(" \t,;"):
+        if (line := text[start:end]).strip(" \t,;"):
             if lines and not _HAS_NUMBER.search(line):
                 break
             lines.append(line)
@@ -68,7 +66,7 @@ def find_shape(file: Path, data: bytes, end: int) -> Shape:
     sample = "".join(lines)
     present = (each for each in ";\t,|" if each in sample)
     separator = next((each for each in present if 2 * sum(each in line for line in lines) > len(lines)), SPACES)
-    if separator == "," and _has_decimal_commas(file, data, lines):
+    if separator == "," and _has_decimal_commas(file, text, lines):
         separator = SPACES
     rows = [split_line(line, separator) for line in lines]
     counts = [len(cells) - list(map(to_number, cells)).count(None) for cells in zip_longest(*rows, fillvalue="")]
@@ -81,16 +79,16 @@ def find_shape(file: Path, data: bytes, end: int) -> Shape:
             )
     if not numeric:
         raise InputError(
-            f"{file}: no rows of numbers were found at its end. Export the waveform as CSV, a sample a row."
+            f"{file}: no rows of numbers were found at its end. Export a sample a row, as CSV in UTF-8, not UTF-16."
         )
     return Shape(separator, numeric, sorted(map(len, rows))[len(rows) // 2], bool(_WORD.match(rows[0][0])))
 
 
-def _has_decimal_commas(file: Path, data: bytes, lines: list[str]) -> bool:
+def _has_decimal_commas(file: Path, text: str, lines: list[str]) -> bool:
     """`0,25` is one number or two. Two whole numbers have no leading zero, or else a heading each."""
     if not all(_COMMA_NUMBER.fullmatch(cell) for line in lines for cell in line.split()):
         return False
-    head = as_text(data[:20_000]).split("\n")[:-1]
+    head = text[:20_000].split("\n")[:-1]
     rows = [line for line in head if all(map(_COMMA_NUMBER.fullmatch, line.split())) and line.strip()]
     if any(map(_NO_INTEGER.search, rows + lines)) or any(len(line.split()) > 1 for line in lines):
         return True
@@ -105,14 +103,14 @@ def _has_decimal_commas(file: Path, data: bytes, lines: list[str]) -> bool:
     )
 
 
-def find_preamble(file: Path, data: bytes, end: int, shape: Shape) -> tuple[list[str], int]:
+def find_preamble(file: Path, text: str, end: int, shape: Shape) -> tuple[list[str], int]:
     """The lines above the first row of samples, and where that row starts."""
     above: list[str] = []
-    start = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
+    start = 0
     while start < end and len(above) < _MOST_PREAMBLE_LINES:
-        line = line_at(data, start)
-        after = data.find(b"\n", start) + 1 or len(data)
-        if _is_row(line, shape) and not (len(shape.numeric) > 1 and _is_heading(line_at(data, after), shape)):
+        line = line_at(text, start)
+        after = text.find("\n", start) + 1 or len(text)
+        if _is_row(line, shape) and not (len(shape.numeric) > 1 and _is_heading(line_at(text, after), shape)):
             return above, start
         above.append(line)
         start = after

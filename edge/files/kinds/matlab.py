@@ -15,6 +15,7 @@ from edge.files.source import check_values, read_as
 from edge.files.trace import Trace
 
 Named = Iterator[tuple[str, NDArray[Any]]]
+_NOT_SAMPLES = {"MATLAB_empty", "MATLAB_object_decode"}
 
 
 def read(file: Path) -> list[Trace]:
@@ -77,6 +78,3 @@ def _version_73(file: Path) -> Named:
 
     with h5py.File(file, "r") as root:
         yield from walk("", root)
-
-
-_NOT_SAMPLES = {"MATLAB_empty", "MATLAB_object_decode"}

@@ -72,7 +72,8 @@ def test_what_is_empty_or_absent_is_nan_and_a_missing_unit_is_noted(saved):
         ),
         ("frequency,frequency\n1,2\n", "two columns could be"),
         ("frequency\n", "no rows"),
-        ("frequency\n1\n\nabout 3\n", "line 4: natural_frequency_hz 'about 3' is not a number"),
+        ("frequency\n1\n\nabout 3\n", r"line 4: natural_frequency_hz 'about 3' is not a number. Correct it\.$"),
+        ("frequency\n1\n".encode("utf-16"), "UTF-8, not UTF-16"),
         ("frequency\n1\ninf\n", "line 3: .* is not a number"),
         ("frequency;name\n1,234;a\n", "line 2: .* decimal or a thousands mark"),
         ("frequency,cycles\n1,62.500\n", "line 2: .* decimal or a thousands mark"),
@@ -125,6 +126,14 @@ def test_a_long_table_reads_as_a_short_one_does(saved, separator, point):
     np.testing.assert_array_equal(table.numbers("natural_frequency_hz"), np.arange(12_000) * 125)
     np.testing.assert_array_equal(table.numbers("cycles"), np.arange(12_000))
     assert table.place(11_999).endswith("line 12002")
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"), [("1,5", "2.500", 2500), ("1.5", "2,5", 2.5), ("1", "", np.nan)]
+)
+def test_an_odd_cell_at_the_end_of_a_long_table_is_read_as_typed(saved, first, last, expected):
+    table = read_table(saved("frequency;cycles\n" + f"{first};10000000\n" * 60_000 + f"{last};1\n"), COLUMNS)
+    np.testing.assert_equal(table.numbers("natural_frequency_hz")[60_000], expected)
 
 
 def test_one_decimal_comma_does_not_turn_the_other_points_into_thousands(saved):

@@ -230,3 +230,18 @@ def test_a_gap_far_into_a_long_file_has_the_right_line(saved):
     recording = read_recording(saved("\n".join(["t,a", *lines[:5], "", *lines[5:]])))
     with pytest.raises(InputError, match="line 39003:"):
         recording.signal()
+
+
+@pytest.mark.parametrize("piece", range(200, 260))
+def test_where_a_long_file_is_cut_into_pieces_changes_nothing(saved, monkeypatch, piece):
+    monkeypatch.setattr("edge.files.source._PIECE", piece)
+    body = rows(lambda i, t, a, b: "\r\n" * (i % 9 == 8) + f"{t:.6e},{a},{'x' if i == 57 else b}", "\r\n")
+    recording = read_recording(saved(f"time,a,b\r\n{body}Total,1,2\r\n" + ",,\r\n" * 90))
+    np.testing.assert_array_equal(recording.signal("a"), A)
+    assert recording.signals["b"].gap == "line 65"
+
+
+def test_too_many_values_are_refused_before_any_is_parsed(saved, monkeypatch):
+    monkeypatch.setattr("edge.files.source.MOST_VALUES", 100)
+    with pytest.raises(InputError, match="183 values are past the limit"):
+        read_recording(saved("time,a,b\n" + PLAIN))
