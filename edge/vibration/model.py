@@ -134,7 +134,7 @@ def load_depth_model(name_or_file: str | Path) -> DepthModel:
         if not isinstance(fields, dict) or fields.get("format") != "crackwatch-depth":
             raise InputError(f"{file}: this is not a depth model. {remedy}")
         if fields.get("version") != VERSION:
-            raise InputError(f"{file}: format version {fields.get('version')} is not {VERSION}. Upgrade crackwatch.")
+            raise InputError(f"{file}: format version {fields.get('version')!r} is not {VERSION}. Upgrade crackwatch.")
         return DepthModel(file, DepthCard.model_validate(fields))
     except ValidationError as error:
         first = error.errors()[0]

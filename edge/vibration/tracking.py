@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from statistics import NormalDist
 from typing import Literal, NamedTuple, Self
 
@@ -13,10 +12,9 @@ from edge.errors import InputError
 from edge.judging.call import State
 from edge.vibration.estimate import estimate_depth
 from edge.vibration.model import LOSS, ONE_TEMPERATURE_C, TEMPERATURE, DepthModel
-from edge.vibration.ringdown import NoRingdown, Ringdown, measure_ringdown
+from edge.vibration.repeats import Fault, Unusable, measure_repeats
+from edge.vibration.ringdown import Ringdown
 from firmware_bridge.capture import Capture
-
-Fault = Literal["bad_record", "no_arrival", "noise", "temperature", "frequency"]
 
 # The assumed scatter of a healthy beam's frequency: the clamp, the thermometer, and the model's slope with temperature.
 _CLAMP_SCATTER = 1.5e-3
@@ -25,7 +23,6 @@ _SLOPE_ERROR = 0.3
 _METAL_SLOPE_PER_C = 4e-4
 _CRACKED, _ALARMING = 3.0, 6.0  # scatters
 _FURTHEST_C = 25.0  # outside the training range
-_MOST_NOISE = 5e-3
 
 
 class DepthCall(NamedTuple):
@@ -72,11 +69,6 @@ class BeamState(BaseModel):
             raise InputError("the beam's saved state is damaged or of another version. Take a new baseline.") from error
 
 
-class _Unusable(Exception):
-    def __init__(self, fault: Fault, reason: str) -> None:
-        self.call = DepthCall("fault", reason, fault=fault)
-
-
 def take_baseline(
     model: DepthModel,
     captures: Sequence[Capture],
@@ -88,9 +80,9 @@ def take_baseline(
     """None and a fault if the ring-downs are unusable. In mid-test, `depth_mm` is the crack's, or None if unknown."""
     try:
         _check_temperature(model, temperature_c)
-        ring = _measure(captures, None)
-    except _Unusable as error:
-        return None, error.call._replace(reason=f"unusable baseline: {error.call.reason}")
+        ring = measure_repeats(captures, None)
+    except Unusable as error:
+        return None, DepthCall("fault", f"unusable baseline: {error.reason}", fault=error.fault)
     cracked = cracked or bool(depth_mm)
     state = BeamState(
         frequency_hz=ring.frequency_hz,
@@ -119,13 +111,13 @@ def judge(
         if state.temperature_c is None:
             now_c = then_c = model.card.variables[TEMPERATURE].low
         elif temperature_c is None:
-            raise _Unusable("temperature", "the thermometer gives no reading, and the baseline had one")
+            raise Unusable("temperature", "the thermometer gives no reading, and the baseline had one")
         else:
             _check_temperature(model, temperature_c)
             now_c, then_c = temperature_c, state.temperature_c
-        ring = _measure(captures, state.last_hz)
-    except _Unusable as error:
-        return state, error.call
+        ring = measure_repeats(captures, state.last_hz)
+    except Unusable as error:
+        return state, DepthCall("fault", error.reason, fault=error.fault)
 
     ratio = float(ring.frequency_hz / state.frequency_hz * reference.at(then_c) / reference.at(now_c))
     scatters = (1 - ratio) / _scatter(model, state, ring, now_c - then_c)
@@ -144,34 +136,7 @@ def _check_temperature(model: DepthModel, temperature_c: float | None) -> None:
     trained = model.card.variables[TEMPERATURE]
     if temperature_c is not None and not trained.low - _FURTHEST_C <= temperature_c <= trained.high + _FURTHEST_C:
         reason = f"{temperature_c:.0f} C is far outside the {trained.low:g} to {trained.high:g} C of model {model.name}"
-        raise _Unusable("temperature", reason)
-
-
-def _measure(captures: Sequence[Capture], last_hz: float | None) -> Ringdown:
-    """The middle one of the repeats, most of which must ring."""
-    if not captures:
-        raise _Unusable("bad_record", "nothing was captured")
-    rings, problem = [], ""
-    for capture in captures:
-        try:
-            rings.append(_first_mode(capture, last_hz))
-        except NoRingdown as error:
-            problem = str(error)
-    if 2 * len(rings) < len(captures):
-        raise _Unusable("no_arrival", f"no ring-down: {problem}")
-    middle = sorted(rings)[len(rings) // 2]
-    agreeing = sum(abs(ring.frequency_hz / middle.frequency_hz - 1) < 2 * _MOST_NOISE for ring in rings)
-    if 2 * agreeing <= len(rings) or middle.frequency_error_hz > _MOST_NOISE * middle.frequency_hz:
-        raise _Unusable("noise", "the ring-downs are too weak or disagree: strike harder, or record for longer")
-    return middle
-
-
-def _first_mode(capture: Capture, last_hz: float | None) -> Ringdown:
-    """Look where the mode last was before anywhere else, so that a slower mode of the rig is not taken for a crack."""
-    if last_hz:
-        with suppress(NoRingdown):
-            return measure_ringdown(capture.volts, capture.sample_rate_hz, min_hz=0.8 * last_hz, max_hz=1.25 * last_hz)
-    return measure_ringdown(capture.volts, capture.sample_rate_hz)
+        raise Unusable("temperature", reason)
 
 
 def _scatter(model: DepthModel, state: BeamState, ring: Ringdown, warming_c: float) -> float:
