@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import Ridge
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import ridge_regression
 
 from edge.vibration.estimate import HEALTHY, HEALTHY_AT, Columns, feature_values, referred
 from edge.vibration.model import (
@@ -115,7 +114,7 @@ def _design(rows: Columns, paper: bool) -> Design:
     variables = {}
     for name, unit in UNITS.items():
         if not np.isnan(column := values[name]).any():
-            origin = float(np.median(column) + (column - np.median(column)).mean())  # exact for a constant
+            origin = float(column[0] + (column - column[0]).mean())  # exact for a constant
             centred = not paper and name in (TEMPERATURE, *OPTIONAL)
             variables[name] = Variable(unit=unit, low=column.min(), high=column.max(), origin=origin if centred else 0)
     if len(cracked := values[LOSS][(rows[DEPTH] > 0) & (values[LOSS] > 0)]):
@@ -123,11 +122,28 @@ def _design(rows: Columns, paper: bool) -> Design:
     return Design(reference, variables)
 
 
-def _ridge(matrix: Values, depth_mm: Values, alphas: Values, paper: bool) -> tuple[StandardScaler, Ridge]:
-    """One output for each alpha. Physical features are scaled but not centred, and get no intercept."""
-    scaler = StandardScaler(with_mean=paper).fit(matrix)
-    ridge = Ridge(alphas, fit_intercept=paper, solver="svd")
-    return scaler, ridge.fit(scaler.transform(matrix), np.tile(depth_mm[:, None], len(alphas)))
+class _Ridge(NamedTuple):
+    """Fitted on (matrix - means) / scales. `weights_mm` has a row for each alpha."""
+
+    means: Values
+    scales: Values
+    weights_mm: Values
+    intercept_mm: float
+
+    def predict(self, matrix: Values) -> Values:
+        return (matrix - self.means) / self.scales @ self.weights_mm.T + self.intercept_mm
+
+
+def _ridge(matrix: Values, depth_mm: Values, alphas: Values, paper: bool) -> _Ridge:
+    """Physical features are scaled but not centred, and get no intercept.
+
+    Validation fits thousands of these, and the checks in scikit-learn's estimators take longer than its solver.
+    """
+    means, intercept_mm = (matrix.mean(axis=0), depth_mm.mean()) if paper else (np.zeros(matrix.shape[1]), 0.0)
+    scales = np.where(np.ptp(matrix, axis=0), matrix.std(axis=0), 1.0)
+    targets_mm = np.tile(depth_mm[:, None] - intercept_mm, len(alphas))
+    weights_mm = ridge_regression((matrix - means) / scales, targets_mm, alphas, solver="svd", check_input=False)
+    return _Ridge(means, scales, np.atleast_2d(weights_mm), intercept_mm)
 
 
 def _regression(
@@ -143,20 +159,18 @@ def _regression(
     errors = np.empty((len(depth_mm), len(alphas)))
     for inner, held in folds:
         matrix = inner.matrix(terms, rows)
-        scaler, ridge = _ridge(matrix[~held], depth_mm[~held], alphas, paper)
-        errors[held] = ridge.predict(scaler.transform(matrix[held])).reshape(-1, len(alphas)) - depth_mm[held, None]
+        ridge = _ridge(matrix[~held], depth_mm[~held], alphas, paper)
+        errors[held] = ridge.predict(matrix[held]) - depth_mm[held, None]
     best = int(np.argmin((errors**2).sum(axis=0)))
     # The conformal quantile: with few rows it lies a little above the plain one.
     level = min(1.0, COVERAGE * (1 + 1 / len(depth_mm)))
     half_width_mm = np.quantile(np.abs(errors[:, best]), level, method="higher")
 
-    scaler, ridge = _ridge(design.matrix(terms, rows), depth_mm, alphas[best : best + 1], paper)
-    means = scaler.mean_ if paper else np.zeros(len(terms))
+    means, scales, weights_mm, intercept_mm = _ridge(design.matrix(terms, rows), depth_mm, alphas, paper)
     features = tuple(
         Feature(name=_name(powers), unit=_unit(powers), powers=powers, mean=mean, scale=scale, coefficient_mm=weight)
-        for powers, mean, scale, weight in zip(terms, means, scaler.scale_, ridge.coef_.ravel(), strict=True)
+        for powers, mean, scale, weight in zip(terms, means, scales, weights_mm[best], strict=True)
     )
-    intercept_mm = np.ravel(ridge.intercept_)[0]
     return Regression(
         known=known, alpha=alphas[best], intercept_mm=intercept_mm, half_width_mm=half_width_mm, features=features
     )

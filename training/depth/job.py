@@ -10,6 +10,7 @@ from sklearn import config_context
 
 from edge.errors import InputError
 from edge.files.table import Column, Table
+from edge.files.writing import new_file
 from edge.pages.document import check_page_file
 from edge.vibration.estimate import HEALTHY, Columns
 from edge.vibration.model import (
@@ -70,11 +71,8 @@ def train_depth(
     scores = {name: held.scores() for name, held in tests.items()}
     card = card.model_copy(update={"name": out.stem, "provenance": provenance, "scores": scores})
     write_report(card, rows, tests[HEADLINE], plot)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(card.model_dump_json(indent=1, exclude_none=True) + "\n", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror}. Give a file that can be written.") from error
+    with new_file(out) as stream:
+        stream.write(card.model_dump_json(indent=1, exclude_none=True) + "\n")
     return Trained(load_depth_model(out), plot, notes)
 
 

@@ -26,11 +26,11 @@ class HeldOut(NamedTuple):
 
     def scores(self) -> dict[str, Any]:
         squares = (self.depth_mm - self.true_mm) ** 2
-        spread = self.true_mm.var()
+        spread, run = self.true_mm.var(), np.unique(self.run, return_inverse=True)[1]
         return {
             "rmse_mm": float(np.sqrt(squares.mean())),
             "r2": float(1 - squares.mean() / spread) if spread else None,
-            "worst_run_rmse_mm": max(float(np.sqrt(squares[self.run == run].mean())) for run in np.unique(self.run)),
+            "worst_run_rmse_mm": float(np.sqrt(np.bincount(run, squares) / np.bincount(run)).max()),
             "rows": len(squares),
             "with_interval": int((~np.isnan(self.covered)).sum()),
             "covered": int(np.nansum(self.covered)),
