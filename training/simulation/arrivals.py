@@ -3,7 +3,10 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from edge.errors import InputError
+from training.simulation.lamb import MODES
 from training.simulation.specimen import Specimen
 
 MOST_FREQUENCIES = 1000
@@ -30,9 +33,10 @@ class Arrivals(NamedTuple):
     can_simulate: bool
 
 
-def arrivals(specimen: Specimen, frequency_khz: float) -> Arrivals:
-    layer, omega = specimen.layer, 2e-3 * math.pi * frequency_khz
-    s0, a0 = float(layer.group_velocity("S0", omega)), float(layer.group_velocity("A0", omega))
+def _arrivals(
+    specimen: Specimen, frequency_khz: float, s0_phase: float, s0: float, a0_phase: float, a0: float
+) -> Arrivals:
+    """Speeds are in mm/us, and `s0` and `a0` are the group's."""
     x, y = specimen.path.actuator_mm
     length, width = specimen.plate.length_mm, specimen.plate.width_mm
     images = [(length - x, y), (-length - x, y), (x, width - y), (x, -width - y)]
@@ -42,9 +46,9 @@ def arrivals(specimen: Specimen, frequency_khz: float) -> Arrivals:
     clear_us = max(min(s0_us + duration_us, a0_us, echoes_us[0]) - max(s0_us, duration_us), 0.0)
     return Arrivals(
         frequency_khz,
-        1e3 * float(layer.phase_velocity("S0", omega)),
+        1e3 * s0_phase,
         1e3 * s0,
-        1e3 * float(layer.phase_velocity("A0", omega)),
+        1e3 * a0_phase,
         1e3 * a0,
         duration_us,
         s0_us,
@@ -73,4 +77,6 @@ def arrivals_between(
         )
     if not 0 <= (steps := (last - first) / step + 1e-9) < MOST_FREQUENCIES:
         raise InputError(f"--step-khz {step:g} gives more than {MOST_FREQUENCIES} frequencies. Use a longer step.")
-    return [arrivals(specimen, round(first + number * step, 6)) for number in range(int(steps) + 1)]
+    khz, layer = (first + step * np.arange(int(steps) + 1.0)).round(6), specimen.layer
+    speeds = [each(mode, 2e-3 * np.pi * khz) for mode in MODES for each in (layer.phase_velocity, layer.group_velocity)]
+    return [_arrivals(specimen, *row) for row in np.transpose([khz, *speeds]).tolist()]

@@ -56,5 +56,7 @@ def save(figure: Figure, file: Path) -> None:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(file, format=file.suffix[1:] or "png", dpi=110)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{file}: {error}. Give --out a place that you can write to.") from error
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}. Give --out a place that you can write to.") from error
+    except ValueError as error:
+        raise InputError(f"{file}: {error}. Give --out a name that ends in .png, .svg or .pdf.") from error

@@ -4,6 +4,7 @@ import pytest
 from matplotlib.image import imread
 from typer.testing import CliRunner
 
+from edge.errors import InputError
 from training.cli import dispersion, simulate
 
 SWEEP = "[sweep]\nlengths_mm = [3]\nangles_deg = [90]"
@@ -30,3 +31,10 @@ def test_dispersion_prints_each_frequency_and_plots_them(tmp_path):
     assert [row["frequency_khz"] for row in rows] == [200, 230]
     assert rows[1]["a0_group_m_s"] == pytest.approx(3047, abs=1)
     assert imread(tmp_path / "curves.png")[..., :3].std() > 0.1
+
+
+def test_dispersion_names_the_kinds_of_picture_and_overwrites_no_other_file(coupon_file):
+    specimen = coupon_file()
+    with pytest.raises(InputError, match=r"ends in \.png"):
+        run(dispersion, specimen, "--out", specimen)
+    assert "[plate]" in specimen.read_text()
