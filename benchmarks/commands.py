@@ -1,35 +1,53 @@
-"""Whole commands, start-up included, on a simulated test of the usual size and on one ten times as long."""
+"""Whole commands, start-up included, on simulated inputs of the usual size and of ten times that."""
 
+import os
 import subprocess
 import sys
 import sysconfig
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 PROGRAMS = Path(sysconfig.get_path("scripts"))
-ON_A_STORE = (
-    "export --store store --json",
-    "rejudge --store store --json",
-    "compare store centre-hole centre-hole",
-    "report --store store --out report.html",
-    "replay captures/manifest.csv --json",
-)
+ON_A_TEST = {
+    "demo --headless": "demo --headless --holds {holds} --store store",
+    "export --captures": "export --store store --captures captures",
+    "export --json": "export --store store --json",
+    "rejudge": "rejudge --store store --json",
+    "compare": "compare store centre-hole centre-hole",
+    "report": "report --store store --out report.html",
+    "replay of the export": "replay captures/manifest.csv --json",
+}
+ON_FILES = {
+    "inspect, 4,000 rows": "inspect capture.csv --json",
+    "manifest, 300 captures": "manifest recordings",
+    "replay, 300 CSV captures": "replay recordings/manifest.csv --json",
+    "depth, 180 rows": "depth beams.csv --model aluminium --json",
+    "ringdown, 25,000 rows": "ringdown impact.csv --json",
+    "train depth, 180 rows": "train depth beams.csv --out beams.json",
+    "train evaluate, 300 CSV captures": "train evaluate recordings/manifest.csv --out evaluation.html",
+    "train dispersion, 7 frequencies": "train dispersion --step-khz {step_khz}",
+}
 
 
-def seconds(command, folder, repeats=1):
-    """The best wall time of an argument list, or of a command in words. `status` exits 1 when no monitor runs."""
+def measure(command, folder):
+    """Wall seconds and peak MB of an argument list, or of a command in words. `status` exits 1 with no monitor."""
     if isinstance(command, str):
         program = "crackwatch-train" if command.startswith("train ") else "crackwatch"
         command = [PROGRAMS / program, *command.removeprefix("train ").split()]
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        done = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-        times.append(time.perf_counter() - start)
-        if done.returncode > 1 or "Traceback" in done.stderr:
-            sys.exit(f"{command}: {done.stderr}")
-    return min(times)
+    start = time.perf_counter()
+    with TemporaryFile("w+") as errors:
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        took, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        if "Traceback" in (printed := errors.read()) or process.returncode not in (0, 1):
+            sys.exit(f"{command}: {printed}")
+    return took, usage.ru_maxrss / 1024
+
+
+def seconds(command, folder, repeats=1):
+    return min(measure(command, folder)[0] for _ in range(repeats))
 
 
 def start_up(folder):
@@ -43,20 +61,24 @@ def start_up(folder):
         print(f"{name:32}{took:6.2f} s  {took / peer:.1f}x", flush=True)
 
 
-def on_a_test(folder, holds):
-    times = {"demo --headless": seconds(f"demo --headless --holds {holds} --store store", folder)}
-    times["export --captures"] = seconds("export --store store --captures captures", folder)
-    return times | {command.split(" --")[0]: seconds(command, folder) for command in ON_A_STORE}
+def at_both_sizes(title, commands, folders):
+    print(f"\n{title:36}{'usual':>16}{'ten times':>18}")
+    for name, command in commands.items():
+        figures = (
+            measure(command.format(holds=300 * scale, step_khz=20 / scale), folder) for scale, folder in folders.items()
+        )
+        print(f"{name:34}" + "".join(f"{took:9.2f} s{peak:4.0f} MB" for took, peak in figures), flush=True)
 
 
 def main():
     with TemporaryDirectory() as folder:
         start_up(folder)
     with TemporaryDirectory() as usual, TemporaryDirectory() as large:
-        small, big = on_a_test(usual, 300), on_a_test(large, 3000)
-    print(f"\n{'':40}{'300 holds':>10}{'3,000 holds':>13}")
-    for name in small:
-        print(f"{name:40}{small[name]:8.2f} s{big[name]:11.2f} s")
+        folders = {1: usual, 10: large}
+        at_both_sizes("On a test of 300 holds", ON_A_TEST, folders)
+        for scale, folder in folders.items():  # in a process of its own, whose peak memory no command then inherits
+            subprocess.run([sys.executable, "-m", "benchmarks.lab_files", folder, str(scale)], check=True)
+        at_both_sizes("On a lab's files", ON_FILES, folders)
 
 
 if __name__ == "__main__":
