@@ -1,17 +1,17 @@
 """Who may read and act: the password, and the checks that keep other web pages out."""
 
-import hmac
 import socket
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from flask import Request
-from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import Forbidden, Unauthorized, UnsupportedMediaType
+from werkzeug.exceptions import Forbidden, UnsupportedMediaType
 
 from edge.delivery.secrets import read_secret
 from edge.errors import InputError
+from edge.web.password import Password
 from edge.web.settings import DashboardSettings
+from firmware_bridge.clock import SystemClock
 
 _SHORTEST_PASSWORD = 8
 
@@ -21,7 +21,7 @@ class Guard:
 
     def __init__(self, settings: DashboardSettings) -> None:
         self._names = {"localhost", *(name.lower() for name in (settings.host, *settings.names))}
-        self._password: bytes | None = None
+        self._password: Password | None = None
         if settings.private:
             return
         self._names |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
@@ -34,7 +34,7 @@ class Guard:
             raise InputError(
                 f"{needs} a password of {_SHORTEST_PASSWORD} characters or more in {settings.password_env}."
             )
-        self._password = password.encode(errors="surrogateescape")
+        self._password = Password(password, SystemClock())
 
     def check(self, request: Request) -> None:
         """Raises the refusal, if there is one."""
@@ -47,11 +47,8 @@ class Guard:
             site not in ("same-origin", "none") and not follows_link
         ):
             raise Forbidden("other web pages may not use this dashboard.")
-        if self._password is not None:
-            given = (request.authorization.password or "") if request.authorization else ""
-            if not hmac.compare_digest(given.encode(), self._password):
-                challenge = WWWAuthenticate("basic", {"realm": "crackwatch", "charset": "UTF-8"})
-                raise Unauthorized("give your own name and the dashboard's password.", www_authenticate=challenge)
+        if self._password:
+            self._password.check(request.authorization.password if request.authorization else None, request.remote_addr)
         # No form can send this type, and a script on another page would first have to ask, which is never granted.
         if not reads and request.mimetype != "application/json":
             raise UnsupportedMediaType("send the action as application/json.")

@@ -52,3 +52,11 @@ def test_the_password_guards_everything_and_the_user_is_logged(client_of, rig, m
     assert client.post(REQUESTS, json=NOTE, auth=("Ada", PASSWORD), headers={"Host": "lab-pc.example"}).json["who"] == (
         "Ada (dashboard)"
     )
+
+
+def test_a_guesser_is_told_when_to_try_again(client_of, tmp_path, monkeypatch):
+    monkeypatch.setenv("CRACKWATCH_PASSWORD", PASSWORD)
+    client = client_of(tmp_path, "rig", names=["proxy.example"])
+    *_, refused = (client.get("/", auth=("Ada", f"guess {number}")) for number in range(11))
+    assert refused.status_code == 429
+    assert 0 < int(refused.headers["Retry-After"]) <= 60
