@@ -112,7 +112,9 @@ class SerialLink:
                 port.is_open = False
             with suppress(*_PORT_ERRORS):
                 port.close()
-        if self._lock:
+        if self._lock and self._lock.is_locked:
+            with suppress(OSError):  # while it is held, so that it is nobody else's; on Windows filelock removes it
+                Path(self._lock.lock_file).unlink()
             self._lock.release()
 
     def write(self, data: bytes) -> None:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 from types import SimpleNamespace
 
 import numpy as np
@@ -49,6 +50,16 @@ def test_a_second_process_is_refused_and_the_first_goes_on(lab, port):
         with pytest.raises(PortBusy, match="another program"):
             driver_on(server.port).open()
         assert driver.signals().holding
+
+
+def test_a_sockets_lock_file_lasts_as_long_as_its_holder(lab, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with Server(lab.cable, CLOCK, SOCKET) as server, driver_on(server.port):
+        for _ in range(2):
+            with pytest.raises(PortBusy):
+                driver_on(server.port).open()
+        assert len(list(tmp_path.iterdir())) == 1
+    assert list(tmp_path.iterdir()) == []
 
 
 @ports
