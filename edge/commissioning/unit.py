@@ -12,9 +12,10 @@ from firmware_bridge.drivers.serial_unit import SerialUnit
 from firmware_bridge.errors import UnitError
 from firmware_bridge.protocol.conformance import check_firmware
 from firmware_bridge.protocol.messages import Kind
-from firmware_bridge.rig.bench import FROZEN_S, Bench, RigStatus
+from firmware_bridge.rig.bench import Bench, RigStatus
 from firmware_bridge.rig.connection import Connection
 from firmware_bridge.rig.load import SWING_TOLERANCES
+from firmware_bridge.rig.trouble import FROZEN_S
 
 _WATCH_S = 0.5
 

@@ -12,12 +12,9 @@ from firmware_bridge.errors import UnitError, UnitLost, UnitRefused
 from firmware_bridge.rig.connection import Connection
 from firmware_bridge.rig.cycles import CycleCount, CycleCounter
 from firmware_bridge.rig.gate import HoldGate
-from firmware_bridge.rig.load import LoadWatch, Span
+from firmware_bridge.rig.load import LoadWatch
+from firmware_bridge.rig.trouble import has_collapsed, why_no_hold
 from firmware_bridge.settings import HoldSettings, LoadSettings, UnitSettings
-
-FROZEN_S = 5.0
-_COLLAPSE_S = 2.0
-_UNLOADED_HOLD_S = 600.0  # where holds are at no load, only its length tells a collapse from one
 
 
 class RigStatus(NamedTuple):
@@ -111,11 +108,12 @@ class Bench:
         gate.update(signals, span, asked_at, now)
         cycling = self._load.cycling and not gate.resting if span else signals.shaking
         self._has_cycled |= bool(cycling)
-        if problem := self._problem(signals, span):
+        if problem := why_no_hold(self._hold, self._load, signals, span):
             counter.interrupt()
         counter.update(signals, cycling, gate.resting, new_hold=gate.holding and not was_holding)
         if not gate.released and self._handshake.lines.get("done"):
             self._set(self._handshake, "done", False)
+        loaded = bool(span and (self._has_cycled or counter.total))
         self.status = RigStatus(
             connected=True,
             hold=gate.holding,
@@ -125,7 +123,7 @@ class Bench:
             cycles=counter.cycles,
             cycles_estimated=counter.estimated,
             cycling=cycling,
-            collapsed=bool(span) and self._collapsed(signals),
+            collapsed=loaded and has_collapsed(self._hold, self._load, signals),
         )
         return self.status
 
@@ -205,35 +203,3 @@ class Bench:
         self._gate.interrupt()
         self._load.interrupt()
         self._counter.interrupt()
-
-    def _collapsed(self, signals: Signals) -> bool:
-        hold = self._hold
-        if not (self._has_cycled or self._counter.total):
-            return False
-        if abs(hold.load_kn) > 2 * hold.tolerance_kn:
-            return self._load.unloaded_s >= _COLLAPSE_S
-        announced = hold.mode == "handshake" and not signals.holding
-        return self._load.unloaded_s >= (_COLLAPSE_S if announced else _UNLOADED_HOLD_S)
-
-    def _problem(self, signals: Signals, span: Span | None) -> str | None:
-        hold = self._hold
-        if hold.mode == "shaker" and signals.shaking is None:
-            return "the unit does not report the shaker; wire its SHAKING input, or hold by hand"
-        if hold.mode in ("handshake", "files") and signals.holding is None:
-            return f"the device reports no HOLDING, which mode {hold.mode} needs; choose another hold mode"
-        if hold.mode not in ("load", "handshake"):
-            return None
-        if span is None:
-            return "there is no fresh load reading; check the load input, or read the load with another device"
-        if self._load.unchanged_s > FROZEN_S and not self._load.unloaded_s:
-            return (
-                f"the load reading is frozen at {span.now_kn:.2f} kN; "
-                "check the load input, or set noise_free if it is too coarse to flicker"
-            )
-        off_kn = max(span.low_kn - hold.load_kn, hold.load_kn - span.high_kn)
-        if hold.mode == "handshake" and signals.holding and off_kn > hold.tolerance_kn:
-            return (
-                f"the rig signals HOLDING at {span.now_kn:.2f} kN, not {hold.load_kn:g}; "
-                "check the load's calibration and the rig's procedure"
-            )
-        return None
