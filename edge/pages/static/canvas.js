@@ -1,0 +1,79 @@
+// What uPlot leaves to us: the ranges of a chart, and the bands, rules and labels on its canvas.
+"use strict";
+
+function chartRanges(chart, zoom) {
+  const extent = (values) => values.reduce(([low, high], at) => (at == null ? [low, high] : [Math.min(low, at), Math.max(high, at)]), [Infinity, -Infinity]);
+  const fitted = ([low, high], [fixedLow, fixedHigh], margin) => {
+    if (low > high || (low === 0 && high === 0)) [low, high] = [fixedLow ?? 0, fixedHigh ?? (fixedLow ?? 0) + 1];
+    [low, high] = [fixedLow ?? low, fixedHigh ?? high];
+    const spare = high > low ? (high - low) * margin : Math.abs(high) / 10 || 1;
+    return [fixedLow == null ? low - spare : low - Math.min(spare, (high - low) / 50), high + spare];
+  };
+  const xs = extent([...chart.series.flatMap((series) => series.x), ...chart.marks.map((mark) => mark.at)]);
+  const x = zoom ?? (chart.log_x && xs[0] > 0
+    ? fitted(xs.map(Math.log), chart.x_range.map((end) => end && Math.log(end)), 0.02).map(Math.exp)
+    : fitted(xs, chart.x_range, 0.01));
+  const inView = (series, values) => (values ?? []).filter((_, at) => series.x[at] >= x[0] && series.x[at] <= x[1]);
+  const ys = chart.series.flatMap((series) => [series.y, series.low, series.high].flatMap((each) => inView(series, each)));
+  return { x, y: fitted(extent([...ys, ...chart.levels.map((level) => level.at)]), chart.y_range, 0.06) };
+}
+
+// Spans, intervals, ticks and rules, under the curves.
+function drawBehind(plot, chart, view) {
+  const { ctx, bbox } = plot, px = (x) => plot.valToPos(x, "x", true), py = (y) => plot.valToPos(y, "y", true);
+  const unit = devicePixelRatio;
+  const paint = (colour, alpha) => Object.assign(ctx, { fillStyle: view.colour(colour), globalAlpha: alpha });
+  ctx.save();
+  ctx.beginPath();
+  ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+  ctx.clip();
+  for (const { start, end, colour } of chart.spans) {
+    paint(colour, 0.13).fillRect(px(start), bbox.top, Math.max(px(end) - px(start), unit), bbox.height);
+  }
+  for (const { x, low, high, style, colour } of chart.series) {
+    const joined = style === "line" || style === "dashed", known = (at) => low[at] != null && high[at] != null;
+    if (style === "ticks") {
+      paint(colour, 1);
+      for (const at of x) ctx.fillRect(px(at) - unit, bbox.top, 2 * unit, view.em * unit);
+    }
+    if (!low || !high) continue;
+    paint(colour, joined ? 0.18 : 0.4).beginPath();
+    for (const at of [...x.keys()].filter(known)) {
+      if (joined && known(at + 1)) {
+        ctx.moveTo(px(x[at]), py(high[at]));
+        for (const [from, edge] of [[at + 1, high], [at + 1, low], [at, low]]) ctx.lineTo(px(x[from]), py(edge[from]));
+      } else if (!joined || !known(at - 1)) {
+        ctx.rect(px(x[at]) - unit, py(high[at]), 2 * unit, py(low[at]) - py(high[at]));
+      }
+    }
+    ctx.fill();
+  }
+  for (const { at, colour } of chart.marks) paint(colour, 0.75).fillRect(px(at) - unit / 2, bbox.top, unit, bbox.height);
+  for (const { at, colour } of chart.levels) paint(colour, 0.6).fillRect(bbox.left, py(at) - unit / 2, bbox.width, unit);
+  ctx.restore();
+}
+
+// Each label takes the first free line. With none free, its rule stays and the words go.
+function drawLabels(plot, chart, view) {
+  const { ctx, bbox } = plot, em = view.em * devicePixelRatio, taken = [];
+  const px = (x) => plot.valToPos(x, "x", true), right = bbox.left + bbox.width;
+  ctx.save();
+  Object.assign(ctx, { font: plot.axes[0].font[0], textAlign: "left", textBaseline: "middle", lineJoin: "round", lineWidth: em / 4 });
+  ctx.setLineDash([]);
+  const write = ({ label, colour }, x, lines, before) => {
+    const width = ctx.measureText(label).width + em / 2;
+    const left = (before && x - width > bbox.left) || x + width > right ? x - width : x;
+    const y = lines.find((line) => !taken.some((box) => Math.abs(box.y - line) < em && left < box.right && left + width > box.left));
+    if (!label || y === undefined || x < bbox.left - 1 || x > right + 1) return;
+    taken.push({ y, left, right: left + width });
+    Object.assign(ctx, { strokeStyle: view.colour("card"), fillStyle: view.colour(colour) });
+    ctx.strokeText(label, left + em / 4, y);
+    ctx.fillText(label, left + em / 4, y);
+  };
+  const first = chart.series.some((series) => series.style === "ticks" && series.x.length) ? 1.7 : 0.7;
+  const lines = [0, 1, 2, 3].map((line) => bbox.top + em * (first + 1.2 * line));
+  for (const level of chart.levels) write(level, bbox.left, [plot.valToPos(level.at, "y", true) + em * 0.8], false);
+  for (const mark of chart.marks) write(mark, px(mark.at), lines, true);
+  for (const span of chart.spans) write(span, px(span.start), lines, false);
+  ctx.restore();
+}
