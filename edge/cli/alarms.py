@@ -18,7 +18,7 @@ app = typer.Typer()
 alarms = typer.Typer(rich_markup_mode=None)
 app.add_typer(alarms, name="alarms", cls=_ListByDefault, help="List, acknowledge and reset alarms, and test the hooks.")
 
-AlarmId = Annotated[int | None, typer.Argument(metavar="[ID]", help="By default all.")]
+AlarmId = Annotated[int | None, typer.Argument(metavar="ID", help="By default all.")]
 
 
 @alarms.command("list")

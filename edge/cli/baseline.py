@@ -24,5 +24,5 @@ def baseline(
     who: Who = None,
     as_json: AsJson = False,
 ) -> None:
-    """Record the paths' baselines at the next hold, and refuse a bad one."""
+    """Record baselines at the next hold, and refuse a bad one."""
     request(rig, who, as_json, timeout, action="baseline", paths=path, reason=reason, crack_mm=crack_mm)

@@ -9,8 +9,9 @@ from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from typing import Self, TextIO
 
-from edge.cli.output import Record, record_line
+from edge.cli.output import record_line
 from edge.cli.view import open_view
+from edge.formatting import Record
 
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())

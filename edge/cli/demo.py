@@ -10,9 +10,10 @@ from typing import Annotated
 import typer
 
 from edge.cli.options import AsJson
-from edge.cli.output import Record, print_json, print_line
+from edge.cli.output import print_json, print_line
 from edge.cli.view import Lines, LiveView, open_view
 from edge.errors import InputError
+from edge.formatting import Record
 
 app = typer.Typer()
 

@@ -1,13 +1,12 @@
 """crackwatch depth."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from edge.cli.options import AsJson
-from edge.cli.output import print_line, printable
+from edge.cli.output import print_line, print_notes
 
 app = typer.Typer()
 
@@ -29,13 +28,12 @@ def depth(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Estimate a beam's crack depth, with a 90 % interval, for each row of a table."""
+    """Estimate a beam's crack depth for each row of a table. Each has a 90 % interval."""
     from edge.vibration.listing import json_blocks, text_blocks
     from edge.vibration.model import load_depth_model
     from edge.vibration.tables import table_depths
 
     depths = table_depths(table, load_depth_model(model), healthy_frequency_hz, healthy_temperature_c)
-    for note in depths.notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+    print_notes(depths.notes)
     for block in json_blocks(depths.estimates) if as_json else text_blocks(depths):
         print_line(block)

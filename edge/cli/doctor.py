@@ -20,7 +20,7 @@ def doctor(
     transcript: Annotated[Path | None, typer.Option(help="A new file for every byte exchanged.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List ports and check the unit, load, paths, model, hooks and disk. Exits 1 if there is a problem."""
+    """Check the ports, unit, load, paths, model, hooks and disk. Exits 1 if there is a problem."""
     from edge.commissioning.doctor import examine_file
 
     results = []

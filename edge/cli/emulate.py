@@ -1,4 +1,4 @@
-"""crackwatch emulate"""
+"""crackwatch emulate."""
 
 from typing import Annotated
 

@@ -8,8 +8,8 @@ from typing import Annotated, TextIO
 
 import typer
 
-from edge.cli.output import json_line
 from edge.errors import InputError
+from edge.formatting import json_line
 
 app = typer.Typer()
 
@@ -36,7 +36,7 @@ def export(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="JSON Lines, not CSV.")] = False,
 ) -> None:
-    """Write out a store's verdicts, or its captures for replay and training."""
+    """Write out a store's verdicts or captures. The captures serve replay and training."""
     from edge.replay.export import export_captures, write_verdicts
     from edge.replay.stored import Selection, stored_verdicts
 

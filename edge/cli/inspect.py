@@ -1,12 +1,11 @@
 """crackwatch inspect."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from edge.cli.output import print_json, print_line, print_table, printable
+from edge.cli.output import print_json, print_line, print_notes, print_table, printable
 
 app = typer.Typer()
 
@@ -42,5 +41,4 @@ def inspect(
             for name, (values, unit, *_) in recording.signals.items()
         )
         print_table(("Channel", "Unit", "Least", "Greatest", f"Packet, for {model}"), rows)
-    for note in recording.notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+    print_notes(recording.notes)

@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,8 +11,8 @@ from typer.core import TyperGroup
 from edge.cli.output import print_json, print_line, print_table, printable
 
 RIG_TOML = Path("rig.toml")
-Rig = Annotated[Path, typer.Argument(metavar="[RIG.toml]", help="The rig's settings. By default rig.toml.")]
-Rigs = Annotated[list[Path] | None, typer.Argument(metavar="[RIG.toml ...]", help="By default rig.toml.")]
+Rig = Annotated[Path, typer.Argument(metavar="RIG.toml", help="The rig's settings. Leave it out for rig.toml.")]
+Rigs = Annotated[list[Path] | None, typer.Argument(metavar="RIG.toml", help="By default rig.toml.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Who = Annotated[str | None, typer.Option(help="Your name, for the logbook. By default the login name.")]
 Reason = Annotated[str, typer.Option(help="Why, for the logbook.")]
@@ -24,10 +25,16 @@ class RigFirst(TyperGroup):
     """Lets the subcommands' first argument be left out although others follow it."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        named = any(arg.lower().endswith(".toml") for arg in args)
-        if args and args[0] in self.commands and not named:
-            args = [args[0], str(RIG_TOML), *args[1:]]
+        if args and (command := self.commands.get(args[0])):
+            first = command.make_context(args[0], args[1:], ctx, resilient_parsing=True).params["rig"]
+            if first is None or not _names_settings(Path(first)):
+                args = [args[0], str(RIG_TOML), *args[1:]]
         return super().parse_args(ctx, args)
+
+
+def _names_settings(word: Path) -> bool:
+    """A note may end in a file's name too."""
+    return word.suffix.lower() == ".toml" and (" " not in str(word) or os.path.isfile(word))  # noqa: PTH113
 
 
 def request(rig: Path, who: str | None, as_json: bool, hold_s: float = 0.0, /, **fields: Any) -> None:

@@ -1,46 +1,15 @@
 """What commands print: JSON Lines for programs, and lines and tables for people."""
 
-import json
-import math
 import os
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
-from pathlib import PurePath
-from typing import Any, TextIO
+from collections.abc import Iterable, Sequence
+from typing import TextIO
 
-Record = Mapping[str, Any]
+from edge.formatting import Record, json_line, plain, size_text
 
 COLOURS = {"baseline": "cyan", "healthy": "green", "cracked": "bold red", "fault": "bold yellow"}
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
-
-
-def plain(value: Any) -> Any:
-    """`value` in JSON's own types, with None for what is not a finite number."""
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, PurePath):
-        return str(value)
-    return plain(value.tolist())
-
-
-_STRICT = json.JSONEncoder(allow_nan=False)
-
-
-def json_line(record: Record) -> str:
-    try:
-        return _STRICT.encode(record)
-    except (ValueError, TypeError):
-        return _STRICT.encode(plain(record))
 
 
 def print_json(record: Record) -> None:
@@ -54,22 +23,15 @@ def print_line(text: str) -> None:
     sys.stdout.flush()
 
 
+def print_notes(notes: Iterable[str]) -> None:
+    """Remarks on the input, kept off standard output."""
+    for note in notes:
+        print(f"note: {printable(note)}", file=sys.stderr)
+
+
 def printable(value: object) -> str:
     """Users' text on one line, with no character that a terminal would obey."""
     return "" if value is None else str(value).translate(_CONTROLS)
-
-
-def size_text(verdict: Record) -> str:
-    """The crack's length or depth with its interval, or nothing where it is unknown."""
-    key = "depth_mm" if verdict.get("depth_mm") is not None else "crack_mm"
-    size, low, high = (plain(verdict.get(key + end)) for end in ("", "_low", "_high"))
-    if size is None or (size == 0 and verdict["state"] != "cracked"):
-        return ""
-    digits = 2 if key == "depth_mm" else 1
-    if verdict.get("at_least"):
-        return f"at least {size:.{digits}f} mm"
-    interval = "" if low is None or high is None else f" ({low:.{digits}f}-{high:.{digits}f})"
-    return f"{size:.{digits}f} mm{interval}"
 
 
 def verdict_cells(verdict: Record) -> tuple[str, ...]:

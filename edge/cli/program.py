@@ -4,16 +4,36 @@ import importlib
 import os
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
 from edge.errors import InputError
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"crackwatch {version('crackwatch')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 def assemble(package: str, summary: str) -> typer.Typer:
     """The commands that the modules of `package` hold in their `app`."""
     program = typer.Typer(
-        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+        help=summary,
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
     )
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         if commands := getattr(importlib.import_module(f"{package}.{module.name}"), "app", None):

@@ -1,6 +1,5 @@
 """crackwatch replay, rejudge and compare."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from edge.cli.export import Specimens
 from edge.cli.options import AsJson
-from edge.cli.output import print_json, print_table, print_verdicts
+from edge.cli.output import print_json, print_notes, print_table, print_verdicts
 
 app = typer.Typer()
 
@@ -29,8 +28,7 @@ def replay(
     from edge.replay.keeping import replay_verdicts
 
     listed = read_manifest(manifest)
-    for note in listed.notes:
-        print(f"note: {note}", file=sys.stderr)
+    print_notes(listed.notes)
     verdicts = replay_verdicts(listed, load_bundle(model), window_start_us=window_start_us, store=store)
     print_verdicts((verdict.as_json() for verdict in verdicts), as_json)
 
@@ -59,7 +57,7 @@ def compare(
     new: Annotated[str, typer.Argument(help="The bundle that may replace it.")],
     as_json: AsJson = False,
 ) -> None:
-    """Replay the same captures with two bundles, and count what each calls."""
+    """Count what two bundles call on the same captures."""
     from dataclasses import asdict
 
     from edge.models.bundle import load_bundle

@@ -19,7 +19,7 @@ def report(
     specimen: Annotated[str | None, typer.Option(metavar="NAME", help="Only this specimen.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a test's or a campaign's report as one self-contained, printable page."""
+    """Write the report of a test or a campaign. It is one self-contained, printable page."""
     from edge.review.report import write_report
 
     write_report(store, out, rig=rig, specimen=specimen)

@@ -1,14 +1,13 @@
 """crackwatch ringdown."""
 
 import math
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from edge.cli.options import AsJson
-from edge.cli.output import print_json, print_line, printable
+from edge.cli.output import print_json, print_line, print_notes, printable
 
 app = typer.Typer()
 
@@ -29,8 +28,7 @@ def ringdown(
     mode, notes = file_ringdown(
         file, channel, sample_rate_hz=sample_rate, time_unit=time_unit, min_hz=min_hz, max_hz=max_hz
     )
-    for note in notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+    print_notes(notes)
     if as_json:
         print_json(mode)
         return

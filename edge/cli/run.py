@@ -9,7 +9,7 @@ app = typer.Typer()
 
 @app.command()
 def run(rigs: Rigs = None, as_json: AsJson = False) -> None:
-    """Watch one or more rigs until Ctrl-C: inspect at each hold, store, and raise alarms."""
+    """Watch one or more rigs until Ctrl-C. At each hold it inspects, stores and raises alarms."""
     from edge.cli.console import Console
     from edge.monitor.runner import run_rigs
     from edge.settings.rig import read_settings

@@ -92,7 +92,7 @@ def cycles(rig: Rig, count: int, who: Who = None, as_json: AsJson = False) -> No
 
 @specimen.command("list")
 def list_(rig: Rig = RIG_TOML, as_json: AsJson = False) -> None:
-    """The rig's specimens, oldest first."""
+    """List the rig's specimens, oldest first."""
     from edge.monitor.asking import store_of
 
     with store_of(rig) as store:
@@ -106,7 +106,7 @@ def log(
     which: Annotated[str | None, typer.Option("--specimen", help="By default all.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """The logbook: notes, optical readings, baselines, and who did what to each alarm."""
+    """Print the logbook. It has notes, optical readings, baselines, and who did what to each alarm."""
     from edge.monitor.asking import store_of
 
     with store_of(rig) as store:

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from edge.cli.options import RIG_TOML, AsJson, Rigs
-from edge.cli.output import print_json, print_line, printable, size_text
+from edge.cli.output import print_json, print_line, printable
+from edge.formatting import size_text
 
 app = typer.Typer()
 
@@ -17,7 +18,7 @@ def status(
     store: Annotated[Path | None, typer.Option(help="Every rig of this store, in place of RIG.toml.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Each rig's state. Exits 1 if a monitor is not running, an alarm is active or a path cannot be judged."""
+    """Show each rig's state. Exits 1 if a monitor is not running, an alarm is active or a path cannot be judged."""
     from edge.monitor.survey import survey
 
     found = survey(rigs or ([] if store else [RIG_TOML]), store)

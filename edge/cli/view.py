@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from edge.cli.output import COLOURS, Record, is_alarming, is_terminal, json_line, printable, record_line, verdict_cells
+from edge.cli.output import COLOURS, is_alarming, is_terminal, printable, record_line, verdict_cells
 from edge.errors import InputError
+from edge.formatting import Record, json_line
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -126,7 +127,7 @@ def activity_lines(status: Record) -> list[str]:
     )
     doing = (
         f"waiting for {status['waiting_for']}",
-        status["load_kn"] is not None and f"load {status['load_kn']:.1f} kN",
+        status["load_kn"] is not None and f"load {status['load_kn']:z.1f} kN",
         stop_text(status["stop_mm"]),
         status["undelivered"] and f"{status['undelivered']} undelivered",
     )

@@ -54,7 +54,7 @@ def check_paths(
         sections.append(Section(path.name, [finding.text, *_charts(capture, state, method, settings)]))
     if plot and sections:
         try:
-            write_page(plot, f"Signals of rig {settings.name}", sections)
+            write_page(plot, f"Signals: {settings.name}", sections)
         except InputError as error:
             yield Finding("plot", "problem", str(error))
         else:

@@ -28,7 +28,7 @@ def check_heartbeat(settings: RigSettings) -> Finding:
     return Finding(
         "heartbeat",
         "warning",
-        "nothing watches this PC, and a dead one raises no alarm; set [heartbeat] line or url_env, or add an mqtt hook",
+        "a dead PC raises no alarm; set [heartbeat] line or url_env, or add an mqtt hook with a broker elsewhere",
     )
 
 

@@ -1,5 +1,6 @@
 """Prometheus metrics. Each scrape reads the store on its own thread, so it tells of a hung monitor too."""
 
+import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,6 +78,8 @@ def serving_metrics(host: str, port: int, rigs: Sequence[tuple[Path, str]]) -> I
     registry.register(RigMetrics(rigs))
     ProcessCollector(registry=registry)
     try:
+        # prometheus_client sets SO_REUSEADDR, with which Windows binds to a port that is in use.
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
         server, _ = start_http_server(port, host, registry)
     except OSError as error:
         raise InputError(

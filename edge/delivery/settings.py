@@ -4,6 +4,7 @@ A secret is never a setting: keys that end in `_env` name the environment variab
 be stored, logged and reported whole.
 """
 
+from ipaddress import ip_address
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -12,6 +13,13 @@ from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 from firmware_bridge.settings import Section
 
 Topic = Literal["crack", "fracture", "equipment", "stop"]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 def _variable_name(name: str) -> str:

@@ -11,7 +11,7 @@ from edge.delivery.heartbeat import Heartbeat
 from edge.delivery.hooks.carrier import DeliveryError, Site
 from edge.delivery.hooks.kinds import describe, make_carrier
 from edge.delivery.notice import Notice
-from edge.delivery.settings import HeartbeatSettings, Hook, MetricsSettings, OutputHook
+from edge.delivery.settings import HeartbeatSettings, Hook, MetricsSettings, OutputHook, is_loopback
 from edge.errors import InputError
 from edge.store.records import iso
 from firmware_bridge.drivers.interface import Output
@@ -45,8 +45,8 @@ def hook_problems(hooks: Sequence[Hook], heartbeat: HeartbeatSettings, *, rig: s
 
 def is_watched(hooks: Sequence[Hook], heartbeat: HeartbeatSettings, metrics: MetricsSettings) -> bool:
     """Whether anything off this PC could notice that it has died."""
-    status = any(hook.kind == "mqtt" and not hook.stops_rig for hook in hooks)
-    scraped = metrics.port is not None and metrics.host not in ("127.0.0.1", "::1", "localhost")
+    status = any(hook.kind == "mqtt" and not (hook.stops_rig or is_loopback(hook.host)) for hook in hooks)
+    scraped = metrics.port is not None and not is_loopback(metrics.host)
     return heartbeat.line or heartbeat.url_env is not None or status or scraped
 
 

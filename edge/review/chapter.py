@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.cli.output import size_text
+from edge.formatting import size_text
 from edge.pages.charts import Chart, Span
 from edge.pages.document import Badge, Block, Facts, Section, Table
 from edge.review.coverage import gaps

@@ -16,7 +16,11 @@ from edge.review.trends import sized_mm, thinned
 from edge.store.store import open_store, rigs_in
 
 _MOST_CURVES = 16
-_SOURCES = {"run": "rig {rig}", "demo": "the emulated rig: every signal is simulated", "replay": "replayed recordings"}
+_SOURCES = {
+    "run": 'the rig "{rig}"',
+    "demo": "the emulated rig: every signal is simulated",
+    "replay": "replayed recordings",
+}
 _TERMS = (
     "Figures are in cycles, and ~ marks an estimated count. First detected is the first crack call of the spell that "
     f"raised the alarm or lasted to the end; {HEALTHY_TO_DISMISS} healthy calls in a row end a spell. Last healthy is "

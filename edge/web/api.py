@@ -13,8 +13,8 @@ from zlib import crc32
 from flask import Blueprint, request
 from werkzeug.exceptions import BadRequest, Conflict, NotFound
 
-from edge.cli.output import size_text
 from edge.errors import InputError
+from edge.formatting import size_text
 from edge.monitor.actions import parse_action
 from edge.monitor.requests import submit
 from edge.review.history import History

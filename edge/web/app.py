@@ -8,8 +8,8 @@ from flask import Flask, Response, request, send_from_directory
 from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import HTTPException, NotFound, ServiceUnavailable
 
-from edge.cli.output import json_line
 from edge.errors import InputError
+from edge.formatting import json_line
 from edge.pages.document import STATIC, render_page, templates
 from edge.store.database import StoreError
 from edge.store.records import Outcome

@@ -1,9 +1,8 @@
 """The dashboard section of rig.toml."""
 
-from ipaddress import ip_address
-
 from pydantic import Field
 
+from edge.delivery.settings import is_loopback
 from firmware_bridge.settings import Section
 
 RUN_PORT = 8230
@@ -24,10 +23,3 @@ class DashboardSettings(Section):
     def private(self) -> bool:
         """Whether only this PC can reach it. On loopback, a name means that a proxy stands in front."""
         return is_loopback(self.host) and not self.names
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"

@@ -1,7 +1,6 @@
 """What every kind of hook provides."""
 
 import importlib
-import json
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from edge.delivery.notice import Notice
 from edge.errors import InputError
+from edge.formatting import json_line
 from edge.store.store import Store
 
 _MOST_HUNG_CALLS = 8
@@ -73,7 +73,7 @@ class Deadline:
 
 def encode(notice: Notice) -> bytes:
     """One line of JSON, in ASCII so that no receiver has an encoding to guess."""
-    return json.dumps(notice, allow_nan=False, default=str).encode() + b"\n"
+    return json_line(notice).encode() + b"\n"
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

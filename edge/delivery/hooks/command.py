@@ -23,7 +23,7 @@ class Command(Carrier):
         program = beside if os.path.dirname(name) else shutil.which(name) or beside  # noqa: PTH120
         if program is None:
             raise InputError(
-                f'there is no program "{name}" on the PATH or in {site.folder}. '
+                f'there is no program "{name}" on the PATH or in {site.folder.absolute()}. '
                 'Give the program and each argument apart, as in command = ["python", "notify.py"]'
             )
         self._command = [os.path.abspath(program), *arguments]  # noqa: PTH100

@@ -22,7 +22,7 @@ class Function(Carrier):
         except (Exception, SystemExit) as error:
             raise InputError(
                 f"cannot load {hook.function} ({type(error).__name__}: {error}). "
-                f"Name an installed module:function, or a file.py:function in {site.folder}"
+                f"Name an installed module:function, or a file.py:function in {site.folder.absolute()}"
             ) from error
         if not callable(self._function):
             raise InputError(f"{hook.function} is not a function. Name one that takes the notice, a dict")

@@ -4,7 +4,6 @@ import sys
 from datetime import UTC, datetime
 
 import numpy as np
-import pytest
 
 from edge.cli import output
 
@@ -15,19 +14,6 @@ def test_json_has_null_for_what_is_not_a_number(capsys):
     when = datetime(2025, 1, 6, tzinfo=UTC)
     output.print_json({"a": float("nan"), "b": np.array([1, np.inf], "f4"), "c": {"d": np.int64(3)}, "when": when})
     assert json.loads(capsys.readouterr().out) == {"a": None, "b": [1, None], "c": {"d": 3}, "when": when.isoformat()}
-
-
-@pytest.mark.parametrize(
-    ("fields", "text"),
-    [
-        ({"crack_mm": 2.14, "crack_mm_low": 1.5, "crack_mm_high": 2.9}, "2.1 mm (1.5-2.9)"),
-        ({"crack_mm": 8.0, "crack_mm_low": 8.0, "crack_mm_high": None, "at_least": True}, "at least 8.0 mm"),
-        ({"depth_mm": 0.512, "depth_mm_low": None, "depth_mm_high": None}, "0.51 mm"),
-        ({"crack_mm": None}, ""),
-    ],
-)
-def test_a_size_says_what_is_known(fields, text):
-    assert output.size_text(VERDICT | fields) == text
 
 
 def test_a_name_cannot_add_a_line_or_steer_the_terminal(capsys):

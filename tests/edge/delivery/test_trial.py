@@ -58,6 +58,7 @@ def test_all_problems_are_found_at_once_and_nothing_is_sent(rig, web):
         ([], {"line": True}, {}, True),
         ([], {"url_env": "PING"}, {}, True),
         ([{"kind": "mqtt", "host": "broker"}], {}, {}, True),
+        ([{"kind": "mqtt", "host": "localhost"}], {}, {}, False),
     ],
 )
 def test_only_something_off_the_pc_can_notice_its_death(rig, hooks, heartbeat, metrics, watched):
