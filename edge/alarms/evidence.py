@@ -25,7 +25,7 @@ class Evidence(BaseModel):
 
     def add(self, verdict: Verdict, alarms: AlarmSettings, stop: StopSettings) -> None:
         """A fault neither counts for a crack nor resets the count."""
-        _push(self.faults, verdict.state == "fault", max(alarms.sensor_faults, _SOUND_INSPECTIONS))
+        _push(self.faults, verdict.faulty, max(alarms.sensor_faults, _SOUND_INSPECTIONS))
         if verdict.state == "fault" and verdict.fault == "no_arrival" and self.confirmed:
             _push(self.past_stop, True, alarms.of)
         if verdict.state not in ("healthy", "cracked"):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from edge.files.locations import existing, locate
 from edge.files.recording import GIVE_TIME_UNIT, Recording
 from edge.files.table import Column, Table, read_table
 from edge.files.units import name_key
+from edge.judging.discs import DISC_KEYS, Discs, named_discs
 from edge.judging.observation import Inspection
 
 VERSION = 1
@@ -33,6 +35,7 @@ COLUMNS = (
     Column("window_start_us", "us"),
     Column("baseline_cracked"),
     Column("baseline_crack_mm", "mm"),
+    *map(Column, DISC_KEYS),
     Column("inspection", aliases=("inspection id",)),
     Column("time", aliases=("time utc",)),
     Column("unjudged"),
@@ -56,6 +59,7 @@ class Entry(NamedTuple):
 
     `window_start_us`, `baseline_cracked` and `baseline_crack_mm` say how a baseline is taken, where the manifest does.
     An export also gives the inspection's `number`, its `time` in seconds since 1970, and why it went `unjudged`.
+    The paths of one hold share a `number`, which every entry has if any has `discs`.
     """
 
     specimen: str
@@ -71,6 +75,12 @@ class Entry(NamedTuple):
     number: int | None = None
     time: float | None = None
     unjudged: str | None = None
+    discs: Discs | None = None
+
+    @property
+    def cross(self) -> bool:
+        """Whether this is a cross path, which is neither judged, scored nor trained on."""
+        return bool(self.discs and self.discs.cross)
 
     def load(self, read: Callable[..., Recording] = read_recording) -> Inspection:
         """Read the repeats from their files."""
@@ -92,10 +102,11 @@ class Manifest:
     notes: list[str]
 
     def paths(self) -> dict[tuple[str, str], list[Entry]]:
-        """The inspections of each specimen and path, oldest first."""
+        """The inspections of each specimen and path, oldest first. Cross paths are left out."""
         paths: dict[tuple[str, str], list[Entry]] = {}
         for entry in self.entries:
-            paths.setdefault((entry.specimen, entry.path), []).append(entry)
+            if not entry.cross:
+                paths.setdefault((entry.specimen, entry.path), []).append(entry)
         return paths
 
 
@@ -127,6 +138,11 @@ def read_manifest(file: str | Path) -> Manifest:
     cracked = _answers(table, "baseline_cracked")
     rows = list(map(Row, locate(names, file.absolute().parent), channels, drives, rates, time_units))
 
+    discs = _discs(table, specimens, paths)
+    numbers = [int(id_) if id_.isdecimal() and len(id_) < 19 else None for id_ in ids]
+    if any(discs) and None in numbers:
+        numbers = _hold_numbers(table, groups, specimens, cycles, marked)
+
     opened = {(specimens[row], paths[row]) for row in range(len(table)) if marked[row]}
     entries = []
     for group in groups:
@@ -143,9 +159,10 @@ def read_manifest(file: str | Path) -> Manifest:
                 windows[first],
                 cracked[first],
                 lengths[first],
-                int(ids[first]) if ids[first].isdecimal() and len(ids[first]) < 19 else None,
+                numbers[first],
                 times[first],
                 unjudged[first],
+                discs[first],
             )
         )
         opened.add(key)
@@ -175,6 +192,43 @@ def _inspections(
             1
         ].append(row)
     return [rows for _, rows in sorted(groups.values(), key=lambda group: group[0])]
+
+
+def _discs(table: Table, specimens: list[str], paths: list[str]) -> list[Discs | None]:
+    """One row may state them for its whole path. An export states them on every row, as they may have changed."""
+    named, cross = [], _answers(table, "cross_path")
+    for row, cells in enumerate(zip(table.texts("actuator_disc"), table.texts("sensor_disc"), cross, strict=True)):
+        try:
+            named.append(named_discs(*cells))
+        except ValueError as error:
+            raise InputError(f"{table.place(row)}: {error}. Fill in both, or neither.") from error
+    if not any(named) or any(table.texts("manifest_version")):
+        return named
+    of_path: dict[tuple[str, str], Discs] = {}
+    for row, discs in sorted(enumerate(named), key=lambda each: cross[each[0]] is None):
+        if discs:
+            first = of_path.setdefault((specimens[row], paths[row]), discs)
+            if discs[:2] != first[:2] or cross[row] not in (None, first.cross):
+                raise InputError(f"{table.place(row)}: path {paths[row]} has other discs on another row. Correct one.")
+    # A cross path that was marked on one specimen only would be judged on the next, and cry wolf.
+    of_name = {path: discs for (_, path), discs in of_path.items()}
+    return [of_path.get(key) or of_name.get(key[1]) for key in zip(specimens, paths, strict=True)]
+
+
+def _hold_numbers(
+    table: Table, groups: list[list[int]], specimens: list[str], cycles: list[int | None], marked: list[bool]
+) -> list[int | None]:
+    """A number for each row, which the paths of one hold share."""
+    ids, holds = table.texts("inspection"), dict[object, int]()
+    numbers: list[int | None] = [None] * len(table)
+    for row in chain.from_iterable(groups):
+        if cycles[row] is None and not (ids[row] or marked[row]):
+            raise InputError(
+                f"{table.place(row)}: paths that share a disc are compared at the same cycles or inspection, and this "
+                "row has neither. Give one of them."
+            )
+        numbers[row] = holds.setdefault((specimens[row], ids[row] or cycles[row]), len(holds) + 1)
+    return numbers
 
 
 def _instant(table: Table, row: int, text: str) -> float:

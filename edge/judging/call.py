@@ -4,7 +4,16 @@ from typing import Literal, NamedTuple
 
 State = Literal["baseline", "healthy", "cracked", "fault"]
 Fault = Literal[
-    "no_baseline", "bad_record", "dead_sensor", "lost_drive", "no_arrival", "clipping", "noise", "gain", "temperature"
+    "no_baseline",
+    "bad_record",
+    "dead_sensor",
+    "lost_drive",
+    "no_arrival",
+    "clipping",
+    "noise",
+    "gain",
+    "temperature",
+    "cross_path",  # nothing is wrong: such a path never tells of a crack
 ]
 
 
@@ -26,3 +35,9 @@ class Call(NamedTuple):
     alarming: bool = False
     log_amplitude: float | None = None
     fault: Fault | None = None
+
+    def error_mm(self, true_mm: float) -> float | None:
+        """How much too long it reads. None where there is no length, or a lower limit that holds."""
+        if self.crack_mm is None or (self.at_least and self.crack_mm <= true_mm):
+            return None
+        return self.crack_mm - true_mm

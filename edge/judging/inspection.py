@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from edge.judging import quality
 from edge.judging.call import Call
+from edge.judging.discs import Scaling, Testimony, weigh_alone
 from edge.judging.observation import Inspection, Observed, observe, open_path
 from edge.judging.path_state import PathState
 from edge.judging.sizing import Length, length
@@ -18,11 +19,10 @@ from edge.signals.packets import prepare
 from edge.signals.record import cropped
 from firmware_bridge.capture import Capture
 
-__all__ = ["Comparison", "Inspection", "compare", "judge", "take_baseline"]
+__all__ = ["Comparison", "Inspection", "compare", "judge", "take_baseline", "testify"]
 
-_SENSOR_MISFIT, _DOUBTFUL_MISFIT = 0.12, 0.4
 _MOST_RISE = 1.2  # in log amplitude; twice the largest that a healthy joint has shown
-_NO_BASELINE = quality.fault("no_baseline", "this path has no usable baseline")
+NO_BASELINE = quality.fault("no_baseline", "this path has no usable baseline")
 
 
 class Comparison(NamedTuple):
@@ -58,24 +58,64 @@ def judge(
 ) -> tuple[PathState | None, list[Call]]:
     """A call for each inspection, oldest first, from the past only. A batch is faster than one at a time."""
     if state is None:
-        return None, [_NO_BASELINE] * len(inspections)
+        return None, [NO_BASELINE] * len(inspections)
     state, seen = observe(bundle.card, state, inspections)
+    return _calls(bundle, state, seen, alone=True)
+
+
+def testify(
+    bundle: Bundle, state: PathState, inspections: Sequence[Inspection], cross: bool
+) -> tuple[PathState, list[Testimony]]:
+    """As `judge`, for a path that shares its discs: `cross_check` makes the calls from these.
+
+    The network was not trained for a `cross` path, and is not asked about it.
+    """
+    state, seen = observe(bundle.card, state, inspections)
+    state, calls = (state, seen.faults) if cross else _calls(bundle, state, seen, alone=False)
+    rows = enumerate(seen.changes[:, :3, -1].real.tolist())
+    found = []
+    for fault, call in zip(seen.faults, calls, strict=True):
+        if fault:
+            found.append(Testimony(fault))
+            continue
+        row, (change, _, from_reference) = next(rows)
+        reason = f"cross path, used only to check the discs: {_change_text(change)}"
+        call = call or Call("fault", reason, log_amplitude=change, fault="cross_path")
+        loss = max(-change, -from_reference, 0.0)
+        found.append(Testimony(call, loss, _scaling(state, seen, row), _has_grown(bundle.card, call)))
+    return state, found
+
+
+def _calls(bundle: Bundle, state: PathState, seen: Observed, alone: bool) -> tuple[PathState, list[Call]]:
     outputs = bundle.network(seen.inputs).tolist() if len(seen.inputs) else []
     rows = enumerate(zip(outputs, seen.changes[:, :3, -1].tolist(), strict=True))
     calls = []
     for call in seen.faults:
         if call is None:
             row, (output, (from_baseline, _, from_reference)) = next(rows)
-            call = _call(bundle.card, state, seen, row, output, from_baseline.real, from_reference)
-            if call.state == "cracked" and call.at_least != state.beyond:
-                state = state._replace(beyond=call.at_least)
+            call = _call(bundle.card, state, output, from_baseline.real, from_reference)
+            if call.state == "cracked":
+                if alone and _has_grown(bundle.card, call):
+                    call = weigh_alone(call, _scaling(state, seen, row))
+                if not call.fault and call.at_least != state.beyond:
+                    state = state._replace(beyond=call.at_least)
         calls.append(call)
     return state, calls
 
 
-def _call(
-    card: Card, state: PathState, seen: Observed, row: int, output: list[float], change: float, from_reference: complex
-) -> Call:
+def _has_grown(card: Card, call: Call) -> bool:
+    return (call.probability or 0.0) >= card.thresholds.crack
+
+
+def _scaling(state: PathState, seen: Observed, row: int) -> Scaling:
+    return quality.fit_scaling(state.baseline, seen.signals[row], seen.references[row], seen.noises_v[row])
+
+
+def _change_text(change: float) -> str:
+    return f"direct packet {math.expm1(change):+z.0%} from the baseline"
+
+
+def _call(card: Card, state: PathState, output: list[float], change: float, from_reference: complex) -> Call:
     logit, *quantiles_mm = output
     if not math.isfinite(logit + sum(quantiles_mm)):
         return quality.fault("bad_record", "the network gives no number for this packet")
@@ -84,7 +124,7 @@ def _call(
         return quality.fault("gain", f"the packet is {math.exp(change):.1f} times the baseline's, {cause}")
     baseline, thresholds = state.baseline, card.thresholds
     probability = 1 / (1 + math.exp(min(-logit, 60.0)))
-    reason = f"direct packet {math.expm1(change):+z.0%} from the baseline"
+    reason = _change_text(change)
     if probability < thresholds.crack:
         if not baseline.cracked:
             return Call("healthy", reason, probability, log_amplitude=change)
@@ -94,12 +134,6 @@ def _call(
 
     if from_reference.real < change - 0.02:
         reason += f" and {math.expm1(from_reference.real):+.0%} from its strongest"
-    misfit = quality.scaling_misfit(baseline, seen.signals[row], seen.references[row], seen.noises_v[row])
-    if misfit < _SENSOR_MISFIT:
-        cause = "the whole record has scaled down alike, as no crack makes it: check the discs' bond and the gain"
-        return quality.fault("gain", f"{reason}; {cause}")._replace(log_amplitude=change)
-    if misfit < _DOUBTFUL_MISFIT:
-        reason = f"crack or sensor: {reason}, and the rest of the record has fallen much as far"
     size = length(card.sizing, baseline, quantiles_mm, from_reference, state.beyond)
     alarming = probability >= thresholds.alarm and sorted(quantiles_mm)[1] >= thresholds.alarm_mm
     return Call("cracked", reason, probability, *size, alarming, change)

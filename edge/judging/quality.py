@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.judging.call import Call, Fault
+from edge.judging.discs import Scaling
 from edge.judging.path_state import Baseline
 from edge.signals.packets import Reading
 from edge.signals.preparation import Layout, Preparation
@@ -77,14 +78,11 @@ def tuning_fault(preparation: Preparation, frequency_hz: float) -> Call | None:
     )
 
 
-def scaling_misfit(
+def fit_scaling(
     baseline: Baseline, signal: NDArray[np.complex64], reference: NDArray[np.complex64], noise_v: float
-) -> float:
-    """How much of a fall is not the whole record scaling, as a share of that fall.
-
-    A debonding disc weakens every arrival alike, which gives about 0. A crack shades some and not others.
-    """
-    misfits = [math.inf]
+) -> Scaling:
+    """The better fit of the whole record as the baseline, or as the reference, scaled down."""
+    fits = [Scaling()]
     for before in (baseline.signal, reference):
         recorded = (signal != 0) & (before != 0)
         now, then = signal[recorded], before[recorded]
@@ -94,6 +92,6 @@ def scaling_misfit(
         gain = overlap / float(np.vdot(then, then).real)
         left = max(energy - gain * overlap - len(now) * (noise_v**2 + (gain * baseline.reading.noise_v) ** 2), 0.0)
         if 0 < gain < 0.93:
-            doubt = 0.3 * noise_v * math.sqrt(len(now))
-            misfits.append((math.sqrt(left) + doubt) / math.sqrt(energy) / min(-math.log(gain), 0.7))
-    return min(misfits)
+            doubt, loss = 0.3 * noise_v * math.sqrt(len(now)), -math.log(gain)
+            fits.append(Scaling((math.sqrt(left) + doubt) / math.sqrt(energy) / min(loss, 0.7), loss))
+    return min(fits)

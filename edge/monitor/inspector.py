@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from edge.judging.discs import Witness, cross_check
 from edge.monitor.actions import RecordBaseline
 from edge.monitor.campaign import Campaign
 from edge.monitor.method import Finding, Method
@@ -38,6 +39,8 @@ class Inspector:
         self._states = {
             path.name: self._store.baselines.state(campaign.name or "", path.name) for path in settings.path
         }
+        baselines = (self._store.verdicts.get(each.baseline_id or 0) for each in campaign.progress.paths.values())
+        self._baseline_holds = {each.path: each.inspection or 0 for each in baselines if each}
         setups = self._store.setups.all()
         self._setup_id = setups[-1].id if setups else 0
         self._setup = setups[-1][2:] if setups else None
@@ -68,18 +71,18 @@ class Inspector:
             "model": self._method.identity,
             "setup_id": self._setup_id,
         }
+        findings = self._judge(taken, waiting, status.temperature_c)
         verdicts = []
         for each in taken:
-            fields: dict[str, Any] = shared | {
-                "path": each.path.name,
-                "baseline_id": campaign.progress.path(each.path.name).baseline_id,
-            }
-            try:
-                verdicts.append(self._inspect_path(each, fields, waiting))
-            except Exception as error:  # the capture is still kept, and the other paths are still judged
-                log.exception("rig %s: path %s could not be judged", self._store.rig, each.path.name)
-                finding = _fault("software", f"judging failed with {error!r}; the log has the details")
-                verdicts.append(self._journal.add_verdict(Verdict(**fields, **finding), each.captures))
+            name = each.path.name
+            fields: dict[str, Any] = shared | {"path": name, "baseline_id": campaign.progress.path(name).baseline_id}
+            if name not in findings:
+                try:
+                    verdicts.append(self._take_baseline(each, fields, _asking(waiting, name)))
+                    continue
+                except Exception as error:
+                    findings[name] = self._failure(name, error)
+            verdicts.append(self._journal.add_verdict(Verdict(**fields, **findings[name]), each.captures))
         for verdict in verdicts:
             self._weigh(verdict)
         for request in waiting:
@@ -90,23 +93,44 @@ class Inspector:
         campaign.save_progress()
         return verdicts
 
-    def _inspect_path(self, taken: Taken, shared: dict[str, Any], waiting: Sequence[Waiting]) -> Verdict:
-        name = taken.path.name
-        progress, state = self._campaign.progress.path(name), self._states[name]
-        asked = [each for each in waiting if _baseline_of(each, name)]
-        changed = [what for what, now in self._depends_on(taken.path).items() if progress.taken_with.get(what) != now]
-        if taken.refusal:
-            finding = _fault("bad_record", taken.refusal)
-        elif asked or self._campaign.progress.is_fresh(name):
-            return self._take_baseline(taken, shared, asked[-1] if asked else None)
-        elif state is None:
-            finding = _fault("no_baseline", f"this path has no baseline: {_REMEDY}")
-        elif changed:
-            finding = _fault("setup", f"the baseline was taken with another {' and '.join(changed)}: {_REMEDY}")
-        else:
-            after, finding = self._method.judge(taken.path, state, taken.captures, shared["temperature_c"])
-            self._keep_state(shared["specimen"], name, after)
-        return self._journal.add_verdict(Verdict(**shared, **finding), taken.captures)
+    def _judge(
+        self, taken: Sequence[Taken], waiting: Sequence[Waiting], temperature_c: float | None
+    ) -> dict[str, Finding]:
+        """For each path but those whose capture is to be a baseline."""
+        findings, witnesses = {}, {}
+        for path, captures, refusal in taken:
+            name, progress = path.name, self._campaign.progress.path(path.name)
+            changed = [what for what, now in self._depends_on(path).items() if progress.taken_with.get(what) != now]
+            if refusal:
+                findings[name] = _fault("bad_record", refusal)
+            elif self._wants_baseline(path, waiting):
+                continue
+            elif (state := self._states[name]) is None:
+                findings[name] = _fault("no_baseline", f"this path has no baseline: {_REMEDY}")
+            elif changed:
+                reason = f"the baseline was taken with another {' and '.join(changed)}: {_REMEDY}"
+                findings[name] = _fault("setup", reason)
+            else:
+                try:
+                    state, findings[name], testimony = self._method.judge(path, state, captures, temperature_c)
+                except Exception as error:
+                    findings[name] = self._failure(name, error)
+                    continue
+                self._keep_state(name, state)
+                if testimony and path.discs:
+                    witnesses[name] = Witness(path.discs, self._baseline_holds[name], testimony)
+        checked = zip(witnesses, cross_check(list(witnesses.values())), strict=True)
+        return findings | {name: call._asdict() for name, call in checked}
+
+    def _wants_baseline(self, path: PathSettings, waiting: Sequence[Waiting]) -> bool:
+        """A cross path starts again with any path that it checks, whose disc may be a new one."""
+        names = [path.name, *(each.name for each in self._settings.path if path.checks(each))]
+        return self._campaign.progress.is_fresh(path.name) or any(_asking(waiting, name) for name in names)
+
+    def _failure(self, path: str, error: Exception) -> Finding:
+        """The capture is still kept, and the other paths are still judged."""
+        log.exception("rig %s: path %s could not be judged", self._store.rig, path)
+        return _fault("software", f"judging failed with {error!r}; the log has the details")
 
     def _take_baseline(self, taken: Taken, shared: dict[str, Any], request: Waiting | None) -> Verdict:
         campaign, path = self._campaign, taken.path
@@ -124,7 +148,8 @@ class Inspector:
         facts = (action.reason or None, cracked, size_mm, path.window_start_us)
         baseline = Baseline(verdict.specimen, path.name, verdict.id, state, *facts)
         self._journal.write(lambda: self._store.baselines.add(baseline))
-        self._keep_state(verdict.specimen, path.name, state)
+        self._keep_state(path.name, state)
+        self._baseline_holds[path.name] = self._inspection
         progress.baseline_id, progress.taken_with = verdict.id, self._depends_on(path)
         progress.evidence.start_again(size_mm, cracked)
         campaign.progress.model = self._method.identity
@@ -148,7 +173,7 @@ class Inspector:
             board.raise_("stop", message, verdict.specimen, path, verdict)
 
         faulty, alarm = evidence.sensor_is_faulty(alarms), board.active("sensor", path)
-        if faulty and verdict.state == "fault" and not alarm and not campaign.paused:
+        if faulty and verdict.faulty and not alarm and not campaign.paused:
             board.raise_("sensor", f"Path {path} cannot be judged: {verdict.reason}", verdict.specimen, path, verdict)
         elif faulty is False and alarm:
             board.clear(alarm)
@@ -162,8 +187,8 @@ class Inspector:
     def _depends_on(self, path: PathSettings) -> dict[str, Any]:
         return self._method.depends_on() | {"unit": self._unit, "channel": path.channel, "model": self._method.identity}
 
-    def _keep_state(self, specimen: str, path: str, state: bytes) -> None:
-        self._states[path] = state
+    def _keep_state(self, path: str, state: bytes) -> None:
+        specimen, self._states[path] = self._campaign.name or "", state
         self._journal.write(lambda: self._store.baselines.save_state(specimen, path, state), ("state", specimen, path))
 
     def _note_setup(self, unit: str) -> None:
@@ -178,6 +203,11 @@ class Inspector:
 
 def _baseline_of(request: Waiting, path: str) -> bool:
     return isinstance(request.action, RecordBaseline) and path in request.action.paths
+
+
+def _asking(waiting: Sequence[Waiting], path: str) -> Waiting | None:
+    """The latest request for this path's baseline."""
+    return next((each for each in reversed(waiting) if _baseline_of(each, path)), None)
 
 
 def _fault(kind: str, reason: str) -> Finding:

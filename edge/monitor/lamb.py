@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from edge.judging.inspection import Inspection, judge, take_baseline
+from edge.judging.inspection import Inspection, judge, take_baseline, testify
 from edge.judging.path_state import PathState
 from edge.models.bundle import load_bundle
-from edge.monitor.method import Finding
+from edge.monitor.method import Finding, Judgement
 from edge.settings.rig import RigSettings
 from edge.settings.sections import PathSettings
 from firmware_bridge.capture import Capture
@@ -18,7 +18,7 @@ class Lamb:
     def __init__(self, settings: RigSettings, source: str | Path) -> None:
         self._unit, self._bundle = settings.unit, load_bundle(source)
         for path in settings.path:
-            self._bundle.check_fit(settings.unit.burst, path.length_mm)
+            self._bundle.check_fit(settings.unit.burst, None if path.cross_path else path.length_mm)
         self._hold_kn = settings.hold.load_kn
         self.name, self.identity, self.source = self._bundle.name, self._bundle.identity, self._bundle.folder
         self.limit_mm = self._bundle.card.sizing.limit_mm
@@ -46,6 +46,10 @@ class Lamb:
 
     def judge(
         self, path: PathSettings, state: bytes, captures: Sequence[Capture], temperature_c: float | None
-    ) -> tuple[bytes, Finding]:
-        after, [call] = judge(self._bundle, PathState.from_bytes(state), [Inspection(captures, temperature_c)])
-        return after.to_bytes() if after else state, call._asdict()
+    ) -> Judgement:
+        before, inspections = PathState.from_bytes(state), [Inspection(captures, temperature_c)]
+        if path.discs:
+            testified, [testimony] = testify(self._bundle, before, inspections, path.cross_path)
+            return Judgement(testified.to_bytes(), testimony.call._asdict(), testimony)
+        after, [call] = judge(self._bundle, before, inspections)
+        return Judgement(after.to_bytes() if after else state, call._asdict())

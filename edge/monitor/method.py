@@ -2,15 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from edge.errors import InputError
+from edge.judging.discs import Testimony
 from edge.settings.rig import RigSettings
 from edge.settings.sections import PathSettings
 from firmware_bridge.capture import Capture
 from firmware_bridge.rig.bench import Bench
 
 Finding = dict[str, Any]
+
+
+class Judgement(NamedTuple):
+    """With a `testimony`, the finding has yet to be checked against the paths that share a disc."""
+
+    state: bytes
+    finding: Finding
+    testimony: Testimony | None = None
 
 
 class Method(Protocol):
@@ -37,7 +46,7 @@ class Method(Protocol):
 
     def judge(
         self, path: PathSettings, state: bytes, captures: Sequence[Capture], temperature_c: float | None
-    ) -> tuple[bytes, Finding]: ...
+    ) -> Judgement: ...
 
 
 def load_method(settings: RigSettings, source: str | Path | None = None) -> Method:

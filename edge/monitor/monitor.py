@@ -205,7 +205,7 @@ class Monitor:
             verdicts = self._inspector.inspect(taken, status, self.bench.identity.serial)
             self._agenda.schedule.inspected(now, status.cycles)
             valid = any(verdict.state != "fault" for verdict in verdicts)
-            self._trouble = None if valid else verdicts[0].reason
+            self._trouble = None if valid else next(verdict.reason for verdict in verdicts if verdict.faulty)
             if valid:
                 self._watch.equipment.judged(now)
             self._save_count()

@@ -10,6 +10,7 @@ from edge.store.store import Store
 Level = Literal["ok", "idle", "warning", "alarm"]
 _LEVELS: tuple[Level, ...] = ("ok", "idle", "warning", "alarm")
 _BLINDING = ("silence", "unit_lost", "no_hold", "software")
+_CROSS = "cross path"
 
 
 class PathStatus(NamedTuple):
@@ -104,10 +105,10 @@ def rig_status(store: Store) -> Status:
             evidence = progress.get("paths", {}).get(name, {}).get("evidence", {})
             verdict = store.verdicts.latest(specimen.name, name)
             paths.append(PathStatus(name, *_condition(name, verdict, evidence, specimen, active, blind), verdict))
-            if verdict and verdict.state == "fault" and on_rig and not (paused or _has(active, "sensor", name)):
+            if verdict and verdict.faulty and on_rig and not (paused or _has(active, "sensor", name)):
                 problems.append(f"Path {name} cannot be judged: {verdict.reason}")
 
-    levels: list[Level] = [path.level for path in paths] or ["idle"]
+    levels: list[Level] = [path.level for path in paths if path.condition != _CROSS] or ["idle"]
     levels += ["alarm" if alarm.latched else "warning" for alarm in active]
     levels += ["warning"] * bool(problems and (running or (on_rig and store.purpose != "replay")))
     now = live.rig_time + age_s if live and live.rig_time else time.time()
@@ -144,8 +145,10 @@ def _condition(
         return "paused", "idle"
     if blind:
         return blind, "warning"
-    if state == "fault" or _has(active, "sensor", path):
+    if (verdict and verdict.faulty) or _has(active, "sensor", path):
         return "cannot tell", "warning"
+    if state == "fault":
+        return _CROSS, "idle"
     if state is None:
         return "no baseline yet", "idle"
     return ("baseline recorded", "idle") if state == "baseline" else ("healthy", "ok")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from edge.monitor.method import Finding
+from edge.monitor.method import Finding, Judgement
 from edge.settings.sections import PathSettings
 from edge.vibration.model import load_depth_model
 from edge.vibration.tracking import BeamState, DepthCall, judge, take_baseline
@@ -37,10 +37,10 @@ class Vibration:
 
     def judge(
         self, path: PathSettings, state: bytes, captures: Sequence[Capture], temperature_c: float | None
-    ) -> tuple[bytes, Finding]:
+    ) -> Judgement:
         before = BeamState.from_bytes(state)
         after, call = judge(self._model, before, captures, temperature_c, position_mm=path.position_mm)
-        return after.to_bytes(), _finding(call)
+        return Judgement(after.to_bytes(), _finding(call))
 
 
 def _finding(call: DepthCall) -> Finding:

@@ -50,9 +50,8 @@ class Tally:
         elif true_mm:
             self.cracks += 1
             self.missed += not cracked
-            if cracked and call.crack_mm is not None:
-                error_mm = 0.0 if call.at_least and true_mm >= call.crack_mm else abs(call.crack_mm - true_mm)
-                self.error_mm = ((self.error_mm or 0.0) * self.sized + error_mm) / (self.sized + 1)
+            if cracked and (error_mm := call.error_mm(true_mm)) is not None:
+                self.error_mm = ((self.error_mm or 0.0) * self.sized + abs(error_mm)) / (self.sized + 1)
                 self.sized += 1
 
 
@@ -84,8 +83,11 @@ def _compared(
 ) -> list[Compared]:
     tallies: dict[tuple[str, str], tuple[Tally, Tally]] = {}
     changed: dict[tuple[str, str], int] = {}
-    for before, after in zip(*map(judge_sequence, (old, new), tee(steps)), strict=True):
+    listed, *copies = tee(steps, 3)
+    for step, before, after in zip(listed, *map(judge_sequence, (old, new), copies), strict=True):
         entry = before.entry
+        if step.discs and step.discs.cross:
+            continue
         key = (entry.specimen, entry.path)
         if key not in tallies:
             tallies[key], changed[key] = (Tally(old.name), Tally(new.name)), 0

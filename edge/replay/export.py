@@ -9,6 +9,7 @@ from typing import TextIO
 from edge.errors import InputError
 from edge.files import manifest
 from edge.files.writing import DRIVE, SENSOR, TableWriter, new_file, write_capture
+from edge.judging.discs import DISC_KEYS
 from edge.replay.sequence import Opening, Step
 from edge.replay.stored import Selection, optical_lengths, stored_steps
 from edge.store.records import Verdict, iso
@@ -17,6 +18,7 @@ _LISTINGS = {"lamb": "manifest.csv", "vibration": "ringdowns.csv"}
 _COLUMNS = (
     *("file", "channel", "drive", "specimen", "path", "cycles", "role", "temperature_c", "crack_mm"),
     *("inspection", "time", "window_start_us", "baseline_cracked", "baseline_crack_mm", "unjudged", "manifest_version"),
+    *DISC_KEYS,
 )
 _FILES_A_FOLDER = 1000
 
@@ -73,6 +75,7 @@ class _Export:
             *(verdict.temperature_c, crack_mm, verdict.inspection or verdict.id, iso(verdict.time)),
             *(step.opening or Opening()),
             *(step.fault and step.fault.reason, manifest.VERSION),
+            *(step.discs or (None, None, None)),
         ]
         for capture in step.inspection.captures:
             name = f"captures/{self.count // _FILES_A_FOLDER:03}/{self.count:06}.npz"

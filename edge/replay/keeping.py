@@ -6,6 +6,7 @@ from pathlib import Path
 
 from edge.errors import InputError
 from edge.files.manifest import Manifest
+from edge.judging.discs import DISC_KEYS, Discs
 from edge.models.bundle import Bundle
 from edge.replay.recordings import Replayed, replay
 from edge.store.records import Baseline, Entry, Specimen, Verdict
@@ -27,22 +28,44 @@ def replay_verdicts(
         for name in {entry.specimen for entry in manifest.entries}:
             if opened.specimens.get(name):
                 raise InputError(f"{store}: specimen {name} has been replayed into it already. Give a new folder.")
-        settings = {"manifest": str(manifest.file.absolute()), "window_start_us": window_start_us}
         opened.setups.keep_model(bundle.identity, bundle.folder)
-        yield from _kept(opened, results, bundle, opened.setups.add(settings, bundle.name, bundle.identity))
+        yield from _kept(opened, results, bundle, _Setups(opened, manifest, bundle, window_start_us))
 
 
-def _kept(store: Store, results: Iterable[Replayed], bundle: Bundle, setup_id: int) -> Iterator[Verdict]:
+class _Setups:
+    """A replay's settings are its manifest, and the discs that a re-judging will need."""
+
+    def __init__(self, store: Store, manifest: Manifest, bundle: Bundle, window_start_us: float | None) -> None:
+        self._store, self._bundle = store, bundle
+        self._settings = {"manifest": str(manifest.file.absolute()), "window_start_us": window_start_us}
+        self._discs = {entry.path: entry.discs for entry in reversed(manifest.entries)}
+        self._id = self._add()
+
+    def id_for(self, path: str, discs: Discs | None) -> int:
+        if discs != self._discs[path]:
+            self._discs[path] = discs
+            self._id = self._add()
+        return self._id
+
+    def _add(self) -> int:
+        paths = [
+            {"name": name, **dict(zip(DISC_KEYS, at, strict=True))} for name, at in sorted(self._discs.items()) if at
+        ]
+        settings = {**self._settings, "path": paths} if paths else self._settings
+        return self._store.setups.add(settings, self._bundle.name, self._bundle.identity)
+
+
+def _kept(store: Store, results: Iterable[Replayed], bundle: Bundle, setups: _Setups) -> Iterator[Verdict]:
     baselines: dict[tuple[str, str], int | None] = {}
     results = iter(results)
     while batch := list(islice(results, _COMMIT_EVERY)):
         with store.transaction():
-            verdicts = [_keep(store, result, result.record(bundle.identity), setup_id, baselines) for result in batch]
+            verdicts = [_keep(store, result, result.record(bundle.identity), setups, baselines) for result in batch]
         yield from verdicts
 
 
 def _keep(
-    store: Store, result: Replayed, verdict: Verdict, setup_id: int, baselines: dict[tuple[str, str], int | None]
+    store: Store, result: Replayed, verdict: Verdict, setups: _Setups, baselines: dict[tuple[str, str], int | None]
 ) -> Verdict:
     entry, key = result.entry, (verdict.specimen, verdict.path)
     if key not in baselines:
@@ -50,7 +73,7 @@ def _keep(
     if entry.baseline or key not in baselines:
         baselines[key] = None
     baseline_id = None if entry.unjudged else baselines[key]
-    verdict = verdict._replace(rig=RIG, setup_id=setup_id, baseline_id=baseline_id)
+    verdict = verdict._replace(rig=RIG, setup_id=setups.id_for(entry.path, entry.discs), baseline_id=baseline_id)
     verdict = store.verdicts.add(verdict, result.inspection.captures)
     if result.opening and result.state and verdict.id:
         window_start_us, cracked, crack_mm = result.opening

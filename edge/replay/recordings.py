@@ -54,9 +54,7 @@ def manifest_steps(manifest: Manifest, window_start_us: float | None = None) -> 
             window_us = entry.window_start_us if window_start_us is None else window_start_us
             opening = Opening(window_us, entry.baseline_cracked, entry.baseline_crack_mm)
         try:
-            step = Step(
-                entry, entry.load(read), opening, fault("no_baseline", entry.unjudged) if entry.unjudged else None
-            )
+            inspection, problem = entry.load(read), fault("no_baseline", entry.unjudged) if entry.unjudged else None
         except InputError as error:
-            step = Step(entry, Inspection([], entry.temperature_c), opening, fault("bad_record", str(error)))
-        yield step
+            inspection, problem = Inspection([], entry.temperature_c), fault("bad_record", str(error))
+        yield Step(entry, inspection, opening, problem, entry.number, entry.discs)

@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from edge.errors import InputError
+from edge.judging.inspection import NO_BASELINE
 from edge.models.bundle import Bundle, load_bundle
-from edge.replay.sequence import NO_BASELINE, Step, judge_sequence
+from edge.replay.sequence import Step, judge_sequence
 from edge.replay.stored import Selection, stored_steps
 from edge.store.records import Verdict
 from edge.store.store import Store
@@ -53,7 +54,8 @@ def _check_fit(store: Store, baseline: Verdict, bundles: list[Bundle]) -> None:
     setup = store.setups.get(baseline.setup_id)
     if not setup or "unit" not in setup.settings:  # a replay knows no settings
         return
-    unit, lengths = setup.settings["unit"], {path["name"]: path["length_mm"] for path in setup.settings["path"]}
+    unit = setup.settings["unit"]
+    lengths = {path["name"]: path["length_mm"] for path in setup.settings["path"] if not path.get("cross_path")}
     for bundle in bundles:
         try:
             bundle.check_fit(Burst(unit["frequency_hz"], unit["cycles"]), lengths.get(baseline.path))
@@ -79,7 +81,7 @@ def _ringdowns(store: Store, specimens: list[str], source: str | Path | None) ->
         return {each["name"]: PathSettings(**each) for each in (setup.settings["path"] if setup else ())}
 
     states: dict[tuple[str, str], bytes | None] = {}
-    for old, (captures, temperature_c), opening, fault in stored_steps(store, specimens):
+    for old, (captures, temperature_c), opening, fault, *_ in stored_steps(store, specimens):
         if old.method != "vibration":
             continue
         method, path, key = method_of(old.model), paths_of(old.setup_id)[old.path], old[:2]
@@ -88,7 +90,7 @@ def _ringdowns(store: Store, specimens: list[str], source: str | Path | None) ->
                 path, captures, temperature_c, bool(opening.cracked), opening.crack_mm
             )
         elif not fault and (state := states.get(key)):
-            states[key], finding = method.judge(path, state, captures, temperature_c)
+            states[key], finding, _ = method.judge(path, state, captures, temperature_c)
         else:
             finding = dict.fromkeys(Verdict._fields[_AFTER_CALL:_METHOD]) | (fault or NO_BASELINE)._asdict()
         yield old._replace(**finding, model=method.identity)

@@ -1,17 +1,18 @@
 """Judging a sequence of past inspections: in batches for speed, with the results of one at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, zip_longest
+from operator import attrgetter
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from edge.judging.call import Call
-from edge.judging.inspection import Inspection, judge, take_baseline
+from edge.judging.discs import Discs, Witness, cross_check
+from edge.judging.inspection import NO_BASELINE, Inspection, judge, take_baseline, testify
 from edge.judging.path_state import PathState
-from edge.judging.quality import fault
 from edge.models.bundle import Bundle
 
-NO_BASELINE = fault("no_baseline", "this path has no usable baseline")
 _BATCH_STEPS, _BATCH_SAMPLES = 256, 4_000_000
+_OPENING = attrgetter("opening")
 
 
 class OnPath(Protocol):
@@ -36,12 +37,17 @@ class Opening(NamedTuple):
 
 
 class Step(NamedTuple, Generic[Origin]):
-    """An inspection to judge, or to take as a baseline. With a `fault`, it is known that it cannot be."""
+    """An inspection to judge, or to take as a baseline. With a `fault`, it is known that it cannot be.
+
+    The paths of one hold come together, and share its number.
+    """
 
     entry: Origin
     inspection: Inspection
     opening: Opening | None = None
     fault: Call | None = None
+    hold: int | None = None
+    discs: Discs | None = None
 
 
 class Judged(NamedTuple, Generic[Origin]):
@@ -52,6 +58,7 @@ class Judged(NamedTuple, Generic[Origin]):
     inspection: Inspection
     state: PathState | None
     opening: Opening | None = None
+    witness: Witness | None = None
 
 
 class _Path(Generic[Origin]):
@@ -60,6 +67,7 @@ class _Path(Generic[Origin]):
         self.bundle: Bundle | None = None
         self.state: PathState | None = None
         self.cracked = self.alarmed = False
+        self.since = 0
 
     def open(self, step: Step[Origin], opening: Opening) -> Judged[Origin]:
         """A baseline that is unusable leaves none: the old one is no longer valid, and no later state stands in."""
@@ -76,25 +84,37 @@ class _Path(Generic[Origin]):
                 cracked=cracked,
                 crack_mm=crack_mm,
             )
+        self.since = step.hold or 0
         taken = Opening(opening.window_start_us, cracked, crack_mm) if self.state else None
         return Judged(step.entry, call, step.inspection, self.state, taken)
 
-    def follow(self, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
+    def follow(self, steps: list[Step[Origin]], discs: Discs | None) -> list[Judged[Origin]]:
         inspections = [step.inspection for step in steps if not step.fault]
-        calls = [NO_BASELINE] * len(inspections)
+        calls, witnesses = [NO_BASELINE] * len(inspections), []
         if inspections and self.state and self.bundle:
-            self.state, calls = judge(self.bundle, self.state, inspections)
-        self.cracked = next((call.state == "cracked" for call in reversed(calls) if not call.fault), self.cracked)
-        self.alarmed = self.alarmed or any(call.alarming for call in calls)
-        remaining = iter(calls)
-        return iter([Judged(step.entry, step.fault or next(remaining), step.inspection, self.state) for step in steps])
+            if discs:
+                self.state, testimonies = testify(self.bundle, self.state, inspections, discs.cross)
+                calls = [each.call for each in testimonies]
+                witnesses = [Witness(discs, self.since, each) for each in testimonies]
+            else:
+                self.state, calls = judge(self.bundle, self.state, inspections)
+        found = zip_longest(calls, witnesses)
+        results = []
+        for step in steps:
+            call, witness = (step.fault, None) if step.fault else next(found)
+            results.append(Judged(step.entry, call, step.inspection, self.state, None, witness))
+        return results
 
     def judge(self, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
-        for opening, run in groupby(steps, lambda step: step.opening):
+        for (opening, discs), run in groupby(steps, attrgetter("opening", "discs")):
             if opening:
                 yield from (self.open(step, opening) for step in run)
             else:
-                yield from self.follow(list(run))
+                yield from self.follow(list(run), discs)
+
+    def note(self, call: Call) -> None:
+        if call.probability is not None:
+            self.cracked, self.alarmed = call.state == "cracked", self.alarmed or call.alarming
 
 
 def judge_sequence(
@@ -112,17 +132,40 @@ def judge_sequence(
         for key, step in zip(keys, batch, strict=True):
             of_path.setdefault(key, []).append(step)
         results = {key: paths.setdefault(key, _Path(choose)).judge(each) for key, each in of_path.items()}
-        yield from (next(results[key]) for key in keys)
+        judged = [next(results[key]) for key in keys]
+        if any(step.discs for step in batch):
+            _cross_check(batch, judged)
+        for key, result in zip(keys, judged, strict=True):
+            paths[key].note(result.call)
+        yield from judged
+
+
+def _cross_check(batch: list[Step[Origin]], judged: list[Judged[Origin]]) -> None:
+    holds: dict[object, dict[int, Witness]] = {}
+    for at, (step, result) in enumerate(zip(batch, judged, strict=True)):
+        if result.witness:
+            holds.setdefault(_hold(step), {})[at] = result.witness
+    for hold in holds.values():
+        for at, call in zip(hold, cross_check(list(hold.values())), strict=True):
+            judged[at] = judged[at]._replace(call=call)
+
+
+def _hold(step: Step[Origin]) -> object:
+    return object() if step.hold is None else (step.entry.specimen, step.hold)
 
 
 def _batches(steps: Iterable[Step[Origin]]) -> Iterator[list[Step[Origin]]]:
-    batch, samples = [], 0
-    for step in steps:
-        batch.append(step)
-        for capture in step.inspection.captures:
-            samples += len(capture.volts)
-        if len(batch) >= _BATCH_STEPS or samples >= _BATCH_SAMPLES:
+    """Whole holds. One with a baseline starts a batch, since how that is taken depends on the calls before it."""
+    batch: list[Step[Origin]] = []
+    samples = 0
+    for _, together in groupby(steps, _hold):
+        hold = list(together)
+        if batch and (len(batch) >= _BATCH_STEPS or samples >= _BATCH_SAMPLES or any(map(_OPENING, hold))):
             yield batch
             batch, samples = [], 0
+        batch += hold
+        for step in hold:
+            for capture in step.inspection.captures:
+                samples += len(capture.volts)
     if batch:
         yield batch

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -61,15 +62,16 @@ def stored_verdicts(selection: Selection) -> Iterator[Verdict]:
 
 def stored_steps(store: Store, specimens: list[str]) -> Iterator[Step[Verdict]]:
     """Each stored inspection with its captures, and how each baseline was taken."""
+    discs_in = cache(lambda setup_id: setup.discs() if (setup := store.setups.get(setup_id)) else {})
     for page in _pages(store, specimens):
         for verdict, captures in zip(page, store.verdicts.captures([each.id for each in page]), strict=True):
-            inspection = Inspection(captures, verdict.temperature_c)
+            opening = fault = None
             if verdict.state == "baseline" and (baseline := store.baselines.get(verdict.id)):
-                yield Step(verdict, inspection, Opening(baseline.window_start_us, baseline.cracked, baseline.crack_mm))
+                opening = Opening(baseline.window_start_us, baseline.cracked, baseline.crack_mm)
             elif verdict.state == "fault" and (not captures or _went_unjudged(verdict)):
-                yield Step(verdict, inspection, None, Call("fault", verdict.reason, fault=verdict.fault))  # type: ignore[arg-type]
-            else:
-                yield Step(verdict, inspection)
+                fault = Call("fault", verdict.reason, fault=verdict.fault)  # type: ignore[arg-type]
+            inspection, discs = Inspection(captures, verdict.temperature_c), discs_in(verdict.setup_id)
+            yield Step(verdict, inspection, opening, fault, verdict.inspection, discs.get(verdict.path))
 
 
 def _went_unjudged(fault: Verdict) -> bool:

@@ -78,6 +78,17 @@ class RigSettings(Section):
         return paths
 
     @model_validator(mode="after")
+    def _cross_paths_serve(self) -> Self:
+        if self.vibration and any(path.discs for path in self.path):
+            raise ValueError("a vibration rig has no discs: remove actuator_disc, sensor_disc and cross_path")
+        if idle := [path.name for path in self.path if path.cross_path and not any(map(path.checks, self.path))]:
+            raise ValueError(
+                f"cross path {idle[0]} shares no disc with a path that is judged: give those their actuator_disc "
+                "and sensor_disc too"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _holds_suit_the_method(self) -> Self:
         if self.method == "vibration" and self.hold.mode in ("load", "handshake"):
             raise ValueError('a vibration rig has no load to hold: set [hold] mode to "shaker" or "manual"')

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator, model_validator
 
+from edge.judging.discs import Discs, named_discs
 from firmware_bridge.settings import Section
 
 _YEAR_S = 366 * 86400
@@ -19,6 +20,23 @@ class PathSettings(Section):
     length_mm: float | None = Field(None, gt=0)
     window_start_us: float | None = None
     position_mm: float | None = Field(None, ge=0)
+    actuator_disc: str | None = Field(None, min_length=1, max_length=100)
+    sensor_disc: str | None = Field(None, min_length=1, max_length=100)
+    cross_path: bool = False
+
+    @property
+    def discs(self) -> Discs | None:
+        return named_discs(self.actuator_disc, self.sensor_disc, self.cross_path)
+
+    def checks(self, other: "PathSettings") -> bool:
+        """Whether this is a cross path through a disc of that judged one."""
+        mine, theirs = self.discs, other.discs
+        return bool(mine and theirs and mine.cross and not theirs.cross and {*mine[:2]} & {*theirs[:2]})
+
+    @model_validator(mode="after")
+    def _has_both_discs(self) -> Self:
+        named_discs(self.actuator_disc, self.sensor_disc, self.cross_path)
+        return self
 
 
 class ScheduleSettings(Section):

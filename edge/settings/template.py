@@ -45,11 +45,23 @@ name = "A1-S1"
 channel = 1
 length_mm = 160               # between the discs; checked against the model
 # window_start_us = 28.0      # by default the window starts at the first arrival
+# actuator_disc = "A1"        # paths that share a disc help to tell its debonding from a crack
+# sensor_disc = "S1"
 
 [[path]]
 name = "A2-S2"
 channel = 2
 length_mm = 160
+# actuator_disc = "A2"
+# sensor_disc = "S2"
+
+# If the unit can pair the discs crosswise, name them above, and add this path and A2-S1 (channel 4).
+# [[path]]
+# name = "A1-S2"
+# channel = 3
+# actuator_disc = "A1"
+# sensor_disc = "S2"
+# cross_path = true           # compared with the others, and never judged itself
 """
 
 _VIBRATION = """\

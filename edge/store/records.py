@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 from edge.judging.call import State
+from edge.judging.discs import DISC_KEYS, Discs, named_discs
 
 Outcome = Literal["fractured", "run-out", "stopped", "invalid"]
 AlarmKind = Literal[
@@ -60,6 +61,11 @@ class Verdict(NamedTuple):
         """The crack's length, or its depth on a vibration rig."""
         return self.crack_mm if self.method == "lamb" else self.depth_mm
 
+    @property
+    def faulty(self) -> bool:
+        """Whether something is wrong. A cross path never tells of a crack, and that is as it should be."""
+        return self.state == "fault" and self.fault != "cross_path"
+
     def as_json(self) -> dict[str, Any]:
         """The verdict of the command contract."""
         fields = self._asdict()
@@ -94,6 +100,11 @@ class Setup(NamedTuple):
     model_name: str
     model: str
     unit: str | None
+
+    def discs(self) -> dict[str, Discs]:
+        """Of each path that names them."""
+        named = {path["name"]: named_discs(*map(path.get, DISC_KEYS)) for path in self.settings.get("path", ())}
+        return {name: discs for name, discs in named.items() if discs}
 
 
 class Baseline(NamedTuple):

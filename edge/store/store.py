@@ -71,6 +71,16 @@ class Store:
         """Rows as tuples. The writer waits meanwhile, so keep a query to some milliseconds."""
         return self.database.query(sql, arguments)
 
+    def judged_paths(self, specimen: str) -> list[str]:
+        """The specimen's paths that have a verdict, by name, without its cross paths."""
+
+        def is_cross(path: str) -> bool:
+            latest = self.verdicts.latest(specimen, path)
+            setup = self.setups.get(latest.setup_id) if latest else None
+            return bool(setup and (discs := setup.discs().get(path)) and discs.cross)
+
+        return [path for path in self.verdicts.paths(specimen) if not is_cross(path)]
+
     def take_lock(self, patience_s: float = 0.0) -> None:
         """Become the one that decides this rig's state, until `close` or the end of the process."""
         from filelock import FileLock, Timeout

@@ -9,7 +9,7 @@ from firmware_bridge.drivers.serial_unit import SerialUnit
 from firmware_bridge.emulator.beam import Beam
 from firmware_bridge.emulator.cable import Cable, MemoryLink
 from firmware_bridge.emulator.faults import Faults
-from firmware_bridge.emulator.plate import MILD, Plate
+from firmware_bridge.emulator.plate import MILD, PATHS, Plate
 from firmware_bridge.emulator.red_pitaya import EmulatedRedPitaya
 from firmware_bridge.emulator.rig import Procedure, Rig
 from firmware_bridge.emulator.sensing import Conditions
@@ -32,6 +32,7 @@ class Lab:
         holds: int = 300,
         vibration: bool = False,
         red_pitaya: bool = False,
+        cross_paths: bool = False,
         runout: bool = False,
         faults: bool = False,
         obeys_stop: bool = True,
@@ -43,7 +44,7 @@ class Lab:
     ) -> None:
         seed %= 1 << 64
         self._seed, self._clock, self._holds = seed, clock, holds
-        self._vibration, self._conditions = vibration, conditions
+        self._vibration, self._conditions, self._cross_paths = vibration, conditions, cross_paths
         self._specimens = 0
         procedure = Procedure(hold_s=hold_s, speed=speed, patient=patient, obeys_stop=obeys_stop)
         self.rig = Rig(procedure, clock.monotonic())
@@ -74,11 +75,12 @@ class Lab:
         self.stand.advance(self._clock.monotonic())
         self.stand.mount(self._draw_specimen(runout))
 
-    def debond(self, channel: int, over_holds: float = 4) -> None:
-        self._plate.debond(channel, round(over_holds * self.rig.procedure.cycles_per_block))
+    def debond(self, channel: int, over_holds: float = 4, *, sensor: bool = False) -> None:
+        """This path's actuator comes off, or its sensor."""
+        self._plate.debond(PATHS[channel][sensor], round(over_holds * self.rig.procedure.cycles_per_block))
 
-    def rebond(self, channel: int) -> None:
-        self._plate.rebond(channel)
+    def rebond(self, channel: int, *, sensor: bool = False) -> None:
+        self._plate.rebond(PATHS[channel][sensor])
 
     @property
     def _plate(self) -> Plate:
@@ -93,4 +95,4 @@ class Lab:
         life_cycles = self._holds * self.rig.procedure.cycles_per_block
         if self._vibration:
             return Beam(rng, life_cycles, not runout)
-        return Plate(rng, life_cycles, not runout, self._conditions)
+        return Plate(rng, life_cycles, not runout, self._conditions, self._cross_paths)

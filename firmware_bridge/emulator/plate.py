@@ -1,4 +1,4 @@
-"""The plate with a centre hole and two sensing paths."""
+"""The plate with a centre hole and two sensing paths, whose four discs can also be paired crosswise."""
 
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ TABLES = Path(__file__).with_name("specimens")
 _HOLE_RADIUS_MM, _HALF_WIDTH_MM = 12.5, 60.0
 _FIRST_MM = 0.2
 _DETACHED_LOG_GAIN = -8.0
+PATHS = {1: ("A1", "S1"), 2: ("A2", "S2"), 3: ("A1", "S2"), 4: ("A2", "S1")}  # each channel's discs
 _load_table = cache(WaveformTable.load)
 
 
@@ -22,7 +23,12 @@ class Plate(Specimen):
     channels = 2
 
     def __init__(
-        self, rng: np.random.Generator, life_cycles: int, cracks: bool = True, conditions: Conditions = MILD
+        self,
+        rng: np.random.Generator,
+        life_cycles: int,
+        cracks: bool = True,
+        conditions: Conditions = MILD,
+        cross_paths: bool = False,
     ) -> None:
         files = sorted(TABLES.glob("*.npz"))
         self._tables = [_load_table(files[index]) for index in rng.choice(len(files), 2, replace=False)]
@@ -33,18 +39,23 @@ class Plate(Specimen):
         super().__init__(rng, life_cycles, lengths_mm, bowie * width * np.sqrt(lengths_mm), cracks)
         self._rng, self._conditions = rng, conditions
         self._room = draw_history(rng, conditions)
-        self._bonds = {channel: (draw_history(rng, conditions), 0) for channel in (1, 2)}
-        self._debonding: dict[int, tuple[int, int]] = {}
+        if cross_paths:  # only now, as the crack has been given to one of the other two
+            self.channels = 4
+            self._tables += [_load_table(TABLES / "crossed" / f"{'-'.join(PATHS[at])}.npz") for at in (3, 4)]
+        self._bonds = {channel: (draw_history(rng, conditions), 0) for channel in range(1, self.channels + 1)}
+        self._debonding: dict[str, tuple[int, int]] = {}
         self._temperature = (-1, 0.0)
 
-    def debond(self, channel: int, over_cycles: int = 2000) -> None:
-        """From now on the path's disc comes off, until no wave gets through."""
-        self._debonding[channel] = (self.cycles, max(over_cycles, 1))
+    def debond(self, disc: str, over_cycles: int) -> None:
+        """From now on the disc comes off, until no wave gets through it."""
+        self._debonding[disc] = (self.cycles, max(over_cycles, 1))
 
-    def rebond(self, channel: int) -> None:
-        """A new disc, with a bond of its own that beds in afresh."""
-        self._debonding.pop(channel, None)
-        self._bonds[channel] = (draw_history(self._rng, self._conditions), self.cycles)
+    def rebond(self, disc: str) -> None:
+        """A new disc, whose paths bed in afresh."""
+        self._debonding.pop(disc, None)
+        for channel in self._bonds:
+            if disc in PATHS[channel]:
+                self._bonds[channel] = (draw_history(self._rng, self._conditions), self.cycles)
 
     @property
     def temperature_c(self) -> float:
@@ -59,14 +70,14 @@ class Plate(Specimen):
         history, bonded_at = self._bonds[channel]
         sensing = history.at((self.cycles - bonded_at) / self.life_cycles, rng)
         lost = float(self.fractured)
-        if channel in self._debonding:
-            start, over_cycles = self._debonding[channel]
-            lost = max(lost, min((self.cycles - start) / over_cycles, 1.0) ** 2)
+        for disc, (start, over_cycles) in self._debonding.items():
+            if disc in PATHS[channel]:
+                lost += min((self.cycles - start) / over_cycles, 1.0) ** 2
         sensing = sensing._replace(
             log_gain=sensing.log_gain + _DETACHED_LOG_GAIN * lost,
             temperature_c=self.temperature_c,
             noise_v=sensing.noise_v / averages**0.5,
         )
-        near_mm, far_mm = self.true_crack_mm(channel), self.true_crack_mm(3 - channel)
+        near_mm, far_mm = map(self.true_crack_mm, (2, 1) if channel == 2 else (1, 2))
         table = self._tables[channel - 1]
         return sense(table, rng, sample_rate_hz, samples, near_mm=near_mm, far_mm=far_mm, sensing=sensing)[0]

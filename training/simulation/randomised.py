@@ -5,6 +5,9 @@ speed and in damping, which cost no further solve.
 """
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from pydantic import ValidationError
@@ -41,27 +44,55 @@ def random_tables(
     Time goes with `solves` and with `record_us`, which is the specimen's record unless given, but hardly with `count`.
     """
     solves = min(solves or math.ceil(count / _TABLES_A_SOLVE), count)
-    spectrum = Spectrum(specimen.burst, record_us or specimen.record_us)
     problems = _problems(specimen, solves, np.random.default_rng([seed, 0]), mesh)
+    return [table for (table,) in _tables(problems, count, seed, record_us, jobs, sides=1)]
+
+
+def crossed_tables(
+    specimen: Specimen, count: int, seed: int, mesh: float, *, solves: int, record_us: float, jobs: int = -1
+) -> list[list[WaveformTable]]:
+    """As `random_tables`, with two more discs, mirrored across the hole: the tables of A1-S1, A1-S2, A2-S1 and A2-S2.
+
+    In all four, `near` is a crack on the side of A1 and S1.
+    """
+
+    def both_sides(places: tuple[Point, ...]) -> tuple[Point, ...]:
+        mirrored = ((x, 2 * specimen.holes[0].centre_mm[1] - y) for x, y in places[_PLACES // 2 :])
+        return *places[: _PLACES // 2], *mirrored
+
+    problems = [
+        replace(problem, actuators=both_sides(problem.actuators), sensors=both_sides(problem.sensors))
+        for problem in _problems(specimen, solves, np.random.default_rng([seed, 0]), mesh)
+    ]
+    return list(_tables(problems, count, seed, record_us, jobs, sides=2))
+
+
+def _tables(
+    problems: list[Problem], count: int, seed: int, record_us: float | None, jobs: int, sides: int
+) -> Iterator[list[WaveformTable]]:
+    """For each virtual specimen, a table from each side's actuator to each side's sensor."""
+    specimen, places = problems[0].specimen, _PLACES // sides
+    spectrum = Spectrum(specimen.burst, record_us or specimen.record_us)
     responses = solve(problems, spectrum, jobs=jobs)
 
     rate_mhz = math.ceil(8e-3 * specimen.signal.frequency_khz)
     time_us = np.arange(round(spectrum.record_us * rate_mhz)) / rate_mhz
     crack_mm = np.array([0, *problems[0].cracks[0].lines[0].lengths_mm])
     rng = np.random.default_rng([seed, 1])
-    tables = []
     for number in range(count):
-        turn, which = divmod(number, solves)
+        turn, which = divmod(number, len(problems))
         synthesis = spectrum.synthesis(
             time_us,
             specimen.material.damping_per_ms * DAMPING ** rng.uniform(-1, 1),
             speed=1 + rng.uniform(-SPEED, SPEED),
         )
-        pair = responses[which][:, :, turn % _PLACES, (turn + turn // _PLACES) % _PLACES]
-        records = (pair.T @ synthesis).real.astype(np.float32)
-        near, far = records[: len(crack_mm)], np.vstack([records[:1], records[len(crack_mm) :]])
-        tables.append(WaveformTable(specimen.burst, rate_mhz * 1e6, crack_mm, near, far))
-    return tables
+        actuators, sensors = (range(first % places, _PLACES, places) for first in (turn, turn + turn // places))
+        tables = []
+        for actuator, sensor in product(actuators, sensors):
+            records = (responses[which][:, :, actuator, sensor].T @ synthesis).real.astype(np.float32)
+            near, far = records[: len(crack_mm)], np.vstack([records[:1], records[len(crack_mm) :]])
+            tables.append(WaveformTable(specimen.burst, rate_mhz * 1e6, crack_mm, near, far))
+        yield tables
 
 
 def _problems(specimen: Specimen, solves: int, rng: np.random.Generator, density: float) -> list[Problem]:

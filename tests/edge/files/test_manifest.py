@@ -41,6 +41,18 @@ def test_named_inspections_are_ordered_by_their_times(listed):
     assert listed(text) == [("b", True), ("a", False)]
 
 
+DISCS = "file,specimen,path,cycles,actuator_disc,sensor_disc,cross_path\n"
+
+
+def test_discs_stated_once_hold_for_the_path_and_the_paths_of_a_hold_share_a_number(saved):
+    rows = "a,S,P,0,A1,S1,\nb,S,P,9,,,\nc,S,X,0,a1,S2,\nd,S,X,9,A1,S2,yes\ne,R,X,0,,,\n"
+    manifest = read_manifest(saved(DISCS + rows, "manifest.csv"))
+    own, cross = ("A1", "S1", False), ("A1", "S2", True)
+    found = [(entry.number, entry.discs) for entry in manifest.entries]
+    assert found == [(1, own), (1, cross), (2, own), (2, cross), (3, cross)]
+    assert list(manifest.paths()) == [("S", "P")]
+
+
 @pytest.mark.parametrize("name", ["T1\\Run.CSV", "t1/run.csv", "D:\\old\\data\\T1\\Run.CSV", '"""T1/Run.CSV"""'])
 def test_windows_names_find_their_files(saved, name):
     saved("1\n2.5\n3\n", "T1/Run.CSV")
@@ -66,6 +78,10 @@ def test_times_without_a_unit_that_cannot_be_seconds_name_the_column_that_suppli
         ("file,cycles\na,1.5\n", "line 2: cycles 1.5 is not a whole number"),
         ("file,cycles\na,-1\n", "line 2: cycles cannot be -1"),
         ("file,role\na,basline\n", "line 2: role 'basline' is unknown"),
+        (DISCS + "a,S,P,0,A1,,", "line 2: actuator_disc and sensor_disc must name two discs"),
+        (DISCS + "a,S,P,0,,,yes", "line 2: actuator_disc and sensor_disc must name two discs"),
+        (DISCS + "a,S,P,0,A1,S1,\nb,S,P,1,A1,S2,", "line 3: path P has other discs"),
+        (DISCS + "a,S,P,,A1,S1,", "line 2: paths that share a disc are compared at the same cycles"),
         ("file,manifest_version\na,2\n", "version 2"),
     ],
 )

@@ -8,7 +8,7 @@ def play(rig, lengths_mm):
     active = []
     for mm in lengths_mm:
         rig.crack(mm or 0.0)
-        rig.lab.specimen._debonding = {} if mm is not None else {1: (-10, 1)}
+        rig.lab.specimen._debonding = {} if mm is not None else {"A1": (-10, 1)}
         assert rig.inspect()[0].state == ("fault" if mm is None else "cracked" if mm else "healthy")
         active.append("crack" in rig.active())
     return active

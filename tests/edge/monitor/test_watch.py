@@ -78,7 +78,7 @@ def test_a_sensor_fault_is_an_alarm_for_its_path_that_clears_itself(rig):
     assert [(alarm.kind, alarm.path) for alarm in rig.store.alarms.open()] == [("sensor", "A")]
     for attached in [True, False, True, True, False, *[True] * 5]:
         assert rig.events("sensor") == ["raised"]
-        rig.lab.specimen._debonding = {} if attached else {1: (-10, 1)}
+        rig.lab.specimen._debonding = {} if attached else {"A1": (-10, 1)}
         rig.inspect()
     assert rig.events("sensor") == ["raised", "cleared"]
 

@@ -55,6 +55,8 @@ def test_a_file_as_notepad_saves_it_reads_the_same(read):
         (SMALLEST + "[alarm]\nof = 3", "[alarm]: no such setting; did you mean alarms?"),
         (SMALLEST + '[[path]]\nname = "B"', "[[path]] 2 channel: missing"),
         (SMALLEST + '[[path]]\nname = "B"\nchannel = 1', "two paths have channel 1"),
+        (SMALLEST + 'actuator_disc = "A1"', "[[path]] 1: actuator_disc and sensor_disc must name two discs"),
+        (SMALLEST + 'actuator_disc = "A"\nsensor_disc = "S"\ncross_path = true', "cross path A shares no disc"),
         (SMALLEST.replace("[[path]]", "[path]"), "[[path]], with two brackets"),
         (SMALLEST + 'store = "x"', "[[path]] 1 store: no such setting here; move it above the first section"),
         (SMALLEST + "[hold]\nload_kn = 3,5", "line 7"),

@@ -61,6 +61,14 @@ def test_a_disc_comes_off_one_path_and_can_be_bonded_again(lab):
     assert packet_v(lab, 1) > 0.04
 
 
+@pytest.mark.parametrize(("sensor", "silent"), [(False, [1, 3]), (True, [1, 4])])
+def test_a_disc_takes_its_cross_path_with_it(clock, sensor, silent):
+    lab = Lab(1, clock, cross_paths=True)
+    lab.debond(1, over_holds=0, sensor=sensor)
+    lab.specimen.cycles += 1
+    assert [channel for channel in (1, 2, 3, 4) if packet_v(lab, channel) < 0.01] == silent
+
+
 def test_a_patient_rig_waits_at_its_hold_for_a_host(clock, bench_on):
     lab = Lab(1, clock, patient=True, hold_s=2, speed=100)
     clock.sleep(1000)
