@@ -1,12 +1,13 @@
 """The manual's commands, example and links.
 
 Every command must parse. Those that need no rig, terminal or long solve also run, as written and in their page's order.
-The others run in tests/edge/cli and tests/training.
+A live rig's run in test_manual_live.py, and the long solves in tests/training on a small coupon.
 """
 
 import re
 import shlex
 import shutil
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,16 @@ from typer.core import TyperCommand
 from typer.testing import CliRunner
 
 from edge.cli.program import assemble
+from edge.settings.rig import RigSettings
 from firmware_bridge.burst import Burst
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PROGRAMS = {"crackwatch": assemble("edge.cli", ""), "crackwatch-train": assemble("training.cli", "")}
-OFFLINE = {"inspect", "manifest", "replay", "export", "rejudge", "compare", "report", "evaluate", "depth", "init"}
+OFFLINE = {
+    *("inspect", "manifest", "replay", "export", "rejudge", "compare", "report"),
+    *("evaluate", "depth", "ringdown", "init"),
+}
 
 
 def blocks(page, language=r"\w*"):
@@ -31,9 +36,9 @@ def blocks(page, language=r"\w*"):
     ]
 
 
-def commands(page):
-    lines = (line.removeprefix("$ ") for block in blocks(page) for line in block.splitlines())
-    return [shlex.split(line, comments=True) for line in lines if re.match(r"crackwatch(-train)? ", line)]
+def commands(page, program="crackwatch(-train)?"):
+    lines = (line.removeprefix("$ ") for block in blocks(page) for line in block.replace("\\\n", "").splitlines())
+    return [shlex.split(line, comments=True) for line in lines if re.match(f"{program} ", line)]
 
 
 def run(program, *arguments, parse_only=False):
@@ -83,6 +88,8 @@ def lab(tmp_path, monkeypatch, sensed, centre_hole, finished_store):
     for name, crack_mm in (("healthy", 0), ("cracked", 4)):
         save(f"{name}.csv", "time_s,volts", time_s, sensed(crack_mm).volts)
     Path("manifest.csv").write_text("file\nhealthy.csv\ncracked.csv\n")
+    swing_s = np.arange(4000) / 2000
+    save("impact.csv", "time_s,tip_mm", swing_s, np.exp(-swing_s) * np.cos(2 * np.pi * 40 * swing_s))
     depth_mm, temperature_c = (each.ravel() for each in np.meshgrid(np.linspace(0, 2.5, 6), [22, 50, 80, 110]))
     frequency_hz = (41 - temperature_c / 50) * (1 - 0.06 * depth_mm**2)
     for name in ("steel", "today", "beam"):
@@ -102,8 +109,16 @@ def test_a_pages_commands_parse_and_the_offline_ones_run(page, lab):
         run(program, *arguments, parse_only=True)
         if arguments[0] == "manifest":
             (lab / "recordings/manifest.csv").unlink()
-        if arguments[0] in OFFLINE:
+        if arguments[0] in OFFLINE or "--headless" in arguments:
             run(program, *arguments)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "toml")], ids=lambda page: page.name)
+def test_a_pages_settings_are_accepted(page):
+    least = {"unit": {"port": "COM3"}, "path": [{"name": "A1-S1", "channel": 1}]}
+    for tables in map(tomllib.loads, blocks(page, "toml")):
+        if tables.keys() & RigSettings.model_fields.keys() and "plate" not in tables:
+            RigSettings(**least | tables)
 
 
 def test_the_python_example_runs(lab, capsys):

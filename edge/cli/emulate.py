@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from edge.cli.options import AsJson
+from edge.cli.options import EMULATOR_PORT, AsJson
 from edge.cli.output import print_json, print_line
 
 app = typer.Typer()
@@ -12,9 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def emulate(
-    port: Annotated[str, typer.Option(help="socket://HOST:PORT (port 0 picks one), or pty.")] = (
-        "socket://127.0.0.1:7230"
-    ),
+    port: Annotated[str, typer.Option(help="socket://HOST:PORT (port 0 picks one), or pty.")] = EMULATOR_PORT,
     seed: Annotated[int, typer.Option(help="Picks the specimen, and where and when it cracks.")] = 0,
     holds: Annotated[int, typer.Option(min=4, max=1_000_000, help="About how many holds the specimen lasts.")] = 80,
     speed: Annotated[float, typer.Option(min=1, max=1e6, help="Speeds up cycling. Holds keep to real time.")] = 100.0,

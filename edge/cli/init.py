@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge.cli.options import RIG_TOML, AsJson
+from edge.cli.options import EMULATOR_PORT, RIG_TOML, AsJson
 from edge.cli.output import print_json, print_line
 
 app = typer.Typer()
@@ -16,7 +16,7 @@ def init(
     rig: Annotated[Path, typer.Argument(metavar="RIG.toml", help="The file to write, or its folder.")] = RIG_TOML,
     port: Annotated[
         str, typer.Option(help="The unit's port, such as COM3. By default the emulator's.")
-    ] = "socket://127.0.0.1:7230",
+    ] = EMULATOR_PORT,
     vibration: Annotated[bool, typer.Option("--vibration", help="For a rig that takes ring-downs.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from edge.cli.output import print_json, print_line, print_table, printable
 
 RIG_TOML = Path("rig.toml")
+EMULATOR_PORT = "socket://127.0.0.1:7230"
 Rig = Annotated[Path, typer.Argument(metavar="RIG.toml", help="The rig's settings. Leave it out for rig.toml.")]
 Rigs = Annotated[list[Path] | None, typer.Argument(metavar="RIG.toml", help="By default rig.toml.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]

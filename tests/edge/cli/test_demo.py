@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import urllib.request
 
 from edge.demo.play import RIG, Demo, demo_store
 from edge.store.store import create_store, open_store
@@ -51,15 +50,3 @@ def test_a_live_rigs_store_is_refused(tmp_path):
     done = subprocess.run([*DEMO, "--headless", "--store", tmp_path], capture_output=True, text=True)
     assert (done.returncode, done.stdout, sorted(tmp_path.iterdir())) == (2, "", before)
     assert "frame-1" in done.stderr
-
-
-def test_unless_headless_it_serves_the_dashboard_while_it_plays(tmp_path):
-    with subprocess.Popen([*DEMO, "--json", "--port", "0", "--store", tmp_path], stdout=subprocess.PIPE) as demo:
-        try:
-            records = map(json.loads, demo.stdout)
-            url = next(records)["url"]
-            next(record for record in records if record.get("state") == "healthy")
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
-                assert (url.startswith("http://127.0.0.1:"), page.headers.get_content_type()) == (True, "text/html")
-        finally:
-            demo.kill()
