@@ -48,3 +48,9 @@ def size_text(verdict: Record) -> str:
         return f"at least {size:.{digits}f} mm"
     interval = "" if low is None or high is None else f" ({low:.{digits}f}-{high:.{digits}f})"
     return f"{size:.{digits}f} mm{interval}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

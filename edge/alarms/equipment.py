@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from edge.alarms.board import Board
 from edge.alarms.condition import Condition
+from edge.formatting import duration
 from edge.settings.sections import AlarmSettings
 from edge.store.records import AlarmKind
 
@@ -103,9 +104,3 @@ class Equipment:
                 self._board.raise_(kind, message, specimen)
         elif alarm:
             self._board.clear(alarm)
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -115,7 +115,7 @@ def _panel(folder: Path, rig: str) -> "RenderableType":
 
 def activity_lines(status: Record) -> list[str]:
     """The specimen and what the monitor is doing, from a rig's status as JSON."""
-    from edge.alarms.equipment import duration
+    from edge.formatting import duration
     from edge.monitor.status import stop_text
 
     cycles, age_s = status["cycles"], status["last_good_age_s"]

@@ -31,6 +31,7 @@ _STEPS_AFTER_THE_END = 4
 _POWER_CUT_S = 150.0
 _DEBOND_AT_LIFE = 0.15
 _DEBOND_HOLDS = 1
+_VISIBLE_GROWTH = 1.3
 
 
 @contextmanager
@@ -127,9 +128,11 @@ class Demo:
 
     def _test(self, part: Part) -> None:
         score, mishap = self._scores[-1], self._mishap(part.mishap)
-        due = time.monotonic()
+        due, read_mm = time.monotonic(), 0.0
         while not self.lab.rig.finished:
-            if self.monitor.step(_STEP_S) and self._pace_s:
+            if (verdicts := self.monitor.step(_STEP_S)) and not isinstance(self.lab.specimen, Beam):
+                read_mm = self._read_microscope(read_mm)
+            if verdicts and self._pace_s:
                 due = max(due + self._pace_s, time.monotonic())
                 time.sleep(max(due - time.monotonic(), 0))
             cracked = [path for path, crack_mm in self._true_mm().items() if crack_mm]
@@ -140,6 +143,17 @@ class Demo:
         for _ in range(_STEPS_AFTER_THE_END):
             self.monitor.step(_STEP_S)
         score.outcome, score.cycles = self.lab.rig.outcome, self.lab.rig.cycles
+
+    def _read_microscope(self, last_mm: float) -> float:
+        """From the crack alarm on, whenever the crack is visibly longer. Returns the latest reading."""
+        alarm = self.monitor.campaign.board.active("crack")
+        if not (alarm and alarm.path) or (seen_mm := self._seen_mm(alarm.path)) <= last_mm * _VISIBLE_GROWTH:
+            return last_mm
+        self._act(actions.Optical(path=alarm.path, crack_mm=seen_mm))
+        return seen_mm
+
+    def _seen_mm(self, path: str) -> float:
+        return round(self._true_mm()[path], 1)
 
     def _mishap(self, mishap: Mishap | None) -> Iterator[None]:
         """Advanced once after each step of the monitor."""
@@ -165,7 +179,7 @@ class Demo:
             yield
         self._narrate(f"the operator bonds a new disc on {path}, and measures the crack with a microscope")
         self.lab.rebond(specimen.cracked_channel)
-        seen_mm = round(self._true_mm()[path], 1)
+        seen_mm = self._seen_mm(path)
         if self.monitor.campaign.specimen:
             self._act(actions.Optical(path=path, crack_mm=seen_mm))
             self._act(actions.RecordBaseline(paths=(path,), reason="disc re-bonded", crack_mm=seen_mm))

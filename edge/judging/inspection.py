@@ -50,7 +50,8 @@ def take_baseline(
     if isinstance(opened, Call):
         return None, opened._replace(reason=f"unusable baseline: {opened.reason}")
     start_us = opened.baseline.layout.window_start_s * 1e6
-    return opened, Call("baseline", f"the window starts {start_us:.1f} us after the burst", log_amplitude=0.0)
+    note = quality.drive_note(bundle.card.preparation, cropped(bundle.card.preparation, inspection.captures[0]))
+    return opened, Call("baseline", f"the window starts {start_us:.1f} us after the burst{note}", log_amplitude=0.0)
 
 
 def judge(

@@ -10,11 +10,12 @@ from edge.judging.discs import Scaling
 from edge.judging.path_state import Baseline
 from edge.signals.packets import Reading
 from edge.signals.preparation import Layout, Preparation
+from firmware_bridge.capture import Capture
 
 MOST_NOISE = 0.2  # of the baseline's direct packet; training reaches this far
 MOST_WARMING_C = 15.0
 _MOST_DISAGREEMENT = 0.35
-_MOST_DETUNING = 0.3
+_MOST_DETUNING, _MOST_DRIVE_DETUNING = 0.3, 0.06
 
 
 def fault(kind: Fault, reason: str) -> Call:
@@ -75,6 +76,21 @@ def tuning_fault(preparation: Preparation, frequency_hz: float) -> Call | None:
         return None
     return fault(
         "bad_record", f"the packet is at {frequency_hz / 1e3:.0f} kHz, and the model is for {expected_hz / 1e3:g}"
+    )
+
+
+def drive_note(preparation: Preparation, capture: Capture) -> str:
+    """For a baseline's reason, if its recorded drive is not the burst that the network was trained for."""
+    if capture.drive is None:
+        return ""
+    drive = capture.drive - np.median(capture.drive)
+    size = max(len(drive), round(200 * capture.sample_rate_hz / preparation.burst.frequency_hz))
+    frequency_hz = int(np.abs(np.fft.rfft(drive, size)).argmax()) * capture.sample_rate_hz / size
+    if abs(frequency_hz / preparation.burst.frequency_hz - 1) <= _MOST_DRIVE_DETUNING:
+        return ""
+    return (
+        f"; but the drive is at about {frequency_hz / 1e3:.0f} kHz and the model is for "
+        f"{preparation.burst.frequency_hz / 1e3:g}, so it may miss cracks: use a model for this burst"
     )
 
 

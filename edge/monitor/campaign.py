@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from edge.alarms.board import Board
-from edge.alarms.equipment import duration
 from edge.delivery.settings import Hook
 from edge.errors import InputError
-from edge.monitor import actions
+from edge.formatting import duration
+from edge.monitor import actions, handling
 from edge.monitor.progress import Progress
 from edge.store.journal import Journal
-from edge.store.records import Alarm, Entry, Specimen
+from edge.store.records import Entry, Specimen
 from firmware_bridge.clock import Clock
 
 FIRST_SPECIMEN = "specimen-1"
@@ -61,9 +61,11 @@ class Campaign:
             case actions.Pause():
                 return self._pause(action, who)
             case actions.Acknowledge():
-                return self._acknowledge(action, who)
+                return handling.acknowledge(self.board, action, who)
             case actions.Reset():
-                return self._reset(action, who)
+                answer = handling.reset(self.board, self.progress, action, who)
+                self.save_progress()
+                return answer
             case actions.Optical() | actions.Note():
                 return self._enter(action, who)
             case actions.CorrectCycles():
@@ -128,26 +130,6 @@ class Campaign:
         text = f"Silence alarms are shelved for {duration(seconds)}{stop}"
         return self.log("paused", _with(text, action.reason), who)
 
-    def _acknowledge(self, action: actions.Acknowledge, who: str) -> str:
-        unseen = [alarm for alarm in self._chosen(action.alarm_id) if alarm.acknowledged_at is None]
-        for alarm in unseen:
-            self.board.acknowledge(alarm, who, action.reason)
-        return f"Acknowledged: {_listed(unseen)}" if unseen else "There was nothing to acknowledge"
-
-    def _reset(self, action: actions.Reset, who: str) -> str:
-        chosen = [alarm for alarm in self._chosen(action.alarm_id) if alarm.latched or action.alarm_id is not None]
-        # The unacknowledged come first, so that a refusal leaves every alarm as it was.
-        for alarm in sorted(chosen, key=lambda alarm: alarm.acknowledged_at is not None):
-            self.board.reset(alarm, who, action.reason)
-            if alarm.kind == "crack" and alarm.path:
-                self.progress.path(alarm.path).evidence.alarming.clear()
-            if alarm.kind == "stop":
-                for path in self.progress.paths.values():
-                    path.evidence.past_stop.clear()
-        self.save_progress()
-        stop = ". The stop request still stands" if self.board.active("stop") else ""
-        return f"Reset: {_listed(chosen)}{stop}" if chosen else "There was nothing to reset"
-
     def _enter(self, action: actions.Optical | actions.Note, who: str) -> str:
         known = {specimen.name: specimen for specimen in self._store.specimens.all()}
         name = action.specimen or next(reversed(known), None)
@@ -172,12 +154,6 @@ class Campaign:
             raise InputError("no specimen is on the rig. Start one with crackwatch specimen start.")
         return self.specimen
 
-    def _chosen(self, alarm_id: int | None) -> list[Alarm]:
-        alarms = list(self.board.open.values())
-        if alarm_id is not None and alarm_id not in self.board.open:
-            raise InputError(f"there is no open alarm {alarm_id}. Open: {_listed(alarms) or 'none'}.")
-        return [alarm for alarm in alarms if alarm_id in (None, alarm.id)]
-
     def _close_alarms(self, who: str, why: str) -> None:
         for alarm in list(self.board.open.values()):
             if alarm.kind not in _PC_ALARMS:
@@ -195,7 +171,3 @@ class Campaign:
 
 def _with(text: str, remark: str) -> str:
     return f"{text} ({remark})" if remark else text
-
-
-def _listed(alarms: Sequence[Alarm]) -> str:
-    return ", ".join(f"{alarm.id} ({alarm.kind})" for alarm in alarms)

@@ -2,30 +2,23 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from edge.alarms.paths import watch_path
 from edge.judging.discs import Witness, cross_check
 from edge.monitor.actions import RecordBaseline
 from edge.monitor.campaign import Campaign
+from edge.monitor.capturing import Taken
 from edge.monitor.method import Finding, Method
 from edge.monitor.requests import Inbox, Waiting
 from edge.settings.rig import RigSettings
 from edge.settings.sections import PathSettings
 from edge.store.records import Baseline, Verdict
-from firmware_bridge.capture import Capture
 from firmware_bridge.rig.bench import RigStatus
 
 log = logging.getLogger(__name__)
 
 _REMEDY = "record one with crackwatch baseline"
-
-
-class Taken(NamedTuple):
-    """A path's capture, or why the unit refused it."""
-
-    path: PathSettings
-    captures: Sequence[Capture]
-    refusal: str | None = None
 
 
 class Inspector:
@@ -84,7 +77,8 @@ class Inspector:
                     findings[name] = self._failure(name, error)
             verdicts.append(self._journal.add_verdict(Verdict(**fields, **findings[name]), each.captures))
         for verdict in verdicts:
-            self._weigh(verdict)
+            evidence = campaign.progress.path(verdict.path).evidence
+            watch_path(campaign.board, evidence, verdict, self._settings.alarms, self._settings.stop, campaign.paused)
         for request in waiting:
             self._answer(request, verdicts)
         campaign.progress.inspections += not any(isinstance(each.action, RecordBaseline) for each in waiting)
@@ -159,25 +153,6 @@ class Inspector:
             campaign.log("baseline", f"New baseline on {path.name}{why}", request.who, path.name)
         return verdict
 
-    def _weigh(self, verdict: Verdict) -> None:
-        campaign, board, alarms, stop = self._campaign, self._campaign.board, self._settings.alarms, self._settings.stop
-        path, evidence = verdict.path, campaign.progress.path(verdict.path).evidence
-        evidence.add(verdict, alarms, stop)
-        if evidence.confirms_crack(alarms) and verdict.alarming and not board.active("crack", path):
-            calls = f"{sum(evidence.alarming)} of the last {len(evidence.alarming)} inspections"
-            message = f"Crack on {path}, {_size(verdict)}, seen in {calls}: {verdict.reason}"
-            board.raise_("crack", message, verdict.specimen, path, verdict)
-        if evidence.meets_stop(stop) and evidence.past_stop[-1] and not board.active("stop"):
-            why = "has lost its arrival" if verdict.fault == "no_arrival" else f"has a crack {_size(verdict)}"
-            message = f"Stop requested: {path} {why}, and the stop is armed at {stop.at_mm:g} mm"
-            board.raise_("stop", message, verdict.specimen, path, verdict)
-
-        faulty, alarm = evidence.sensor_is_faulty(alarms), board.active("sensor", path)
-        if faulty and verdict.faulty and not alarm and not campaign.paused:
-            board.raise_("sensor", f"Path {path} cannot be judged: {verdict.reason}", verdict.specimen, path, verdict)
-        elif faulty is False and alarm:
-            board.clear(alarm)
-
     def _answer(self, request: Waiting, verdicts: Sequence[Verdict]) -> None:
         wanted = [verdict for verdict in verdicts if _baseline_of(request, verdict.path)]
         failed = any(verdict.state == "fault" for verdict in wanted)
@@ -212,10 +187,3 @@ def _asking(waiting: Sequence[Waiting], path: str) -> Waiting | None:
 
 def _fault(kind: str, reason: str) -> Finding:
     return {"state": "fault", "reason": reason, "fault": kind}
-
-
-def _size(verdict: Verdict) -> str:
-    if verdict.size_mm is None:
-        return "of unknown size"
-    measure = "long" if verdict.method == "lamb" else "deep"
-    return f"{'at least' if verdict.at_least else 'about'} {verdict.size_mm:.1f} mm {measure}"

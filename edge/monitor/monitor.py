@@ -1,6 +1,5 @@
 """One rig's monitor: wait for a hold, capture, recheck, judge, commit, stop or release, announce."""
 
-import logging
 import time
 from collections.abc import Callable
 from typing import Self
@@ -11,7 +10,8 @@ from edge.monitor.actions import Action, AtHold, StartSpecimen
 from edge.monitor.adoption import adopt, method_for_specimen
 from edge.monitor.agenda import Agenda
 from edge.monitor.campaign import FIRST_SPECIMEN, Campaign
-from edge.monitor.inspector import Inspector, Taken
+from edge.monitor.capturing import capture_paths, is_shaking
+from edge.monitor.inspector import Inspector
 from edge.monitor.outlet import Outlet
 from edge.monitor.requests import Inbox
 from edge.monitor.status import stop_text
@@ -24,11 +24,9 @@ from edge.store.records import Request, Verdict
 from edge.store.store import Store
 from firmware_bridge.clock import Clock
 from firmware_bridge.drivers.interface import Driver
-from firmware_bridge.errors import UnitError, UnitLost
+from firmware_bridge.errors import UnitError
 from firmware_bridge.rig.bench import Bench, RigStatus
 from firmware_bridge.rig.cycles import CycleCount
-
-log = logging.getLogger(__name__)
 
 _SAVE_COUNT_S = 60.0
 
@@ -131,7 +129,7 @@ class Monitor:
         self._agenda.ask_for_hold()
         status = self.bench.wait(timeout_s)
         self._follow(status)
-        usable = status.hold and self.campaign.specimen and not self._shaking(status)
+        usable = status.hold and self.campaign.specimen and not is_shaking(self.settings, status)
         verdicts = self._at_hold(status) if usable else []
         self._watch.software(None, self._clock.monotonic())
         self._commit()
@@ -199,8 +197,11 @@ class Monitor:
         now, verdicts = self._clock.monotonic(), []
         self._watch.equipment.held(now)
         if self._agenda.takes_hold(status):
-            taken = self._capture()
-            if taken is None or self.bench.identity is None:
+            taken = capture_paths(self.settings, self.method, self.bench)
+            if isinstance(taken, str):
+                self._trouble = taken
+                return []
+            if self.bench.identity is None:
                 return []
             verdicts = self._inspector.inspect(taken, status, self.bench.identity.serial)
             self._agenda.schedule.inspected(now, status.cycles)
@@ -215,27 +216,6 @@ class Monitor:
             self._save_count()
         self.bench.release()
         return verdicts
-
-    def _capture(self) -> list[Taken] | None:
-        """None if the hold broke or the unit was lost: such captures are not judged."""
-        taken = []
-        for path in self.settings.path:
-            try:
-                taken.append(Taken(path, [self.method.capture(self.bench, path)]))
-            except UnitLost as error:
-                self._trouble = f"the unit was lost during a capture: {error}"
-                return None
-            except UnitError as error:
-                taken.append(Taken(path, [], str(error)))
-        if self.bench.recheck() and not self._shaking(self.bench.status):
-            return taken
-        self._trouble = "a hold ended before its captures did; make the rig hold for longer"
-        log.warning("rig %s: %s", self.store.rig, self._trouble)
-        return None
-
-    def _shaking(self, status: RigStatus) -> bool:
-        """The unit may know better than an operator who says that the shaker has stopped."""
-        return self.settings.vibration and bool(status.cycling)
 
     def _save_count(self) -> None:
         self._count_saved_at = self._clock.monotonic()

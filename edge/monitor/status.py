@@ -8,8 +8,9 @@ from edge.store.records import Alarm, Specimen, Verdict, iso
 from edge.store.store import Store
 
 Level = Literal["ok", "idle", "warning", "alarm"]
-_LEVELS: tuple[Level, ...] = ("ok", "idle", "warning", "alarm")
+LEVELS: tuple[Level, ...] = ("ok", "idle", "warning", "alarm")
 _BLINDING = ("silence", "unit_lost", "no_hold", "software")
+_REPLAYED = "These tests were replayed, and no rig is watched. See them with crackwatch report"
 _CROSS = "cross path"
 
 
@@ -83,7 +84,8 @@ def rig_status(store: Store) -> Status:
     problems = [alarm.message for alarm in active]
     blind = "not inspected" if any(alarm.kind in _BLINDING for alarm in active) else None
     if not (running and live):
-        problems.insert(0, "The monitor does not respond" if alive else "The monitor is not running")
+        absent = "The monitor does not respond" if alive else "The monitor is not running"
+        problems.insert(0, _REPLAYED if store.purpose == "replay" else absent)
         blind = None if store.purpose == "replay" else "not monitored"
     elif live.store_error:
         problems.append(f"The store cannot be written: {live.store_error}")
@@ -113,10 +115,9 @@ def rig_status(store: Store) -> Status:
     levels += ["warning"] * bool(problems and (running or (on_rig and store.purpose != "replay")))
     now = live.rig_time + age_s if live and live.rig_time else time.time()
     last_good_age_s = None if last_good_at is None else round(max(now - last_good_at, 0.0), 1)
-    undelivered = store.query("SELECT count(*) FROM outbox WHERE status = 'pending'")[0][0]
-    level = max(levels, key=_LEVELS.index)
+    level = max(levels, key=LEVELS.index)
     cycles = live.cycles if live and running and on_rig else cycles
-    facts = (live, last_good_age_s, undelivered, cycles)
+    facts = (live, last_good_age_s, store.outbox.undelivered(), cycles)
     return Status(store.rig, running, level, problems, specimen, paths, alarms, *facts)
 
 

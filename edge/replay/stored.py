@@ -70,6 +70,8 @@ def stored_steps(store: Store, specimens: list[str]) -> Iterator[Step[Verdict]]:
                 opening = Opening(baseline.window_start_us, baseline.cracked, baseline.crack_mm)
             elif verdict.state == "fault" and (not captures or _went_unjudged(verdict)):
                 fault = Call("fault", verdict.reason, fault=verdict.fault)  # type: ignore[arg-type]
+            elif not captures:
+                fault = Call("fault", "its capture could not be stored", fault="bad_record")
             inspection, discs = Inspection(captures, verdict.temperature_c), discs_in(verdict.setup_id)
             yield Step(verdict, inspection, opening, fault, verdict.inspection, discs.get(verdict.path))
 

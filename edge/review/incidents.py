@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from edge.alarms.equipment import duration
+from edge.formatting import duration
 from edge.pages.document import Badge, Block, Table
 from edge.review.coverage import Gap, gaps
 from edge.review.findings import Findings, time_text

@@ -30,6 +30,9 @@ class Outbox:
         clauses = f"{where} AND status = 'pending' ORDER BY id LIMIT ?"
         return self._database.records(Delivery, "outbox", clauses, [*arguments, limit])
 
+    def undelivered(self) -> int:
+        return self._database.value("SELECT count(*) FROM outbox WHERE status = 'pending'")
+
     def all(self) -> list[Delivery]:
         return self._database.records(Delivery, "outbox", "ORDER BY id")
 

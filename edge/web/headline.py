@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from edge.alarms.equipment import duration
-from edge.formatting import size_text
+from edge.formatting import duration, size_text
 from edge.monitor.status import Level, Status, rig_status
 from edge.store.records import Alarm
 from edge.store.store import Store

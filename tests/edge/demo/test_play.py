@@ -55,9 +55,8 @@ def test_every_crack_is_alarmed_once_and_none_is_imagined(campaign):
 
 def test_each_specimen_is_finished_with_its_outcome_and_count(campaign):
     specimens = campaign.store.specimens.all()
-    assert [each.outcome for each in specimens] == ["fractured"] * 2 + ["run-out"] + ["fractured"] * 2 + ["stopped"] + [
-        "fractured"
-    ] * 2
+    unbroken = {each.name: each.outcome for each in specimens if each.outcome != "fractured"}
+    assert unbroken == {"demo-3": "run-out", "demo-6": "stopped"}
     assert [each.cycles for each in specimens] == [score["cycles"] for score in campaign.scores.values()]
 
 
@@ -82,12 +81,20 @@ def test_a_disc_that_comes_off_is_a_sensor_alarm_and_its_new_baseline_is_that_pa
 def test_a_cracked_path_keeps_its_alarm_and_length_through_a_re_bond(campaign):
     path = campaign.scores["demo-5"]["cracked_path"]
     _, rebonded = campaign.store.baselines.all("demo-5", path)
-    [optical] = campaign.store.logbook.all("demo-5", "optical")
     after = [each for each in campaign.verdicts("demo-5", path) if each["id"] > rebonded.verdict_id]
     assert len(after) > 5
     assert "healthy" not in {each["state"] for each in after}
-    assert after[0]["crack_mm"] >= rebonded.crack_mm == optical.crack_mm > 0
+    assert after[0]["crack_mm"] >= rebonded.crack_mm > 0
+    assert rebonded.crack_mm in [each.crack_mm for each in campaign.store.logbook.all("demo-5", "optical")]
     assert [each["cycles"] for each in campaign.notices("demo-5", "crack")][-1] == campaign.scores["demo-5"]["cycles"]
+
+
+def test_optical_readings_follow_a_crack_and_reach_the_export_for_a_calibration(campaign, tmp_path):
+    export_captures(Selection(campaign.store.folder, specimens=["demo-1"]), tmp_path)
+    read = [each for each in read_manifest(tmp_path / "manifest.csv").entries if each.crack_mm]
+    assert len(read) >= 6
+    assert {each.path for each in read} == {campaign.scores["demo-1"]["cracked_path"]}
+    assert read[0].crack_mm == pytest.approx(campaign.scores["demo-1"]["alarm_crack_mm"], abs=0.1)
 
 
 def test_a_power_cut_costs_holds_but_no_baseline_count_or_alarm(campaign):

@@ -50,7 +50,12 @@ def test_discs_stated_once_hold_for_the_path_and_the_paths_of_a_hold_share_a_num
     own, cross = ("A1", "S1", False), ("A1", "S2", True)
     found = [(entry.number, entry.discs) for entry in manifest.entries]
     assert found == [(1, own), (1, cross), (2, own), (2, cross), (3, cross)]
-    assert list(manifest.paths()) == [("S", "P")]
+    assert (list(manifest.paths()), manifest.notes) == ([("S", "P")], [])
+
+
+def test_cross_paths_that_share_no_hold_are_noted(saved):
+    [note] = read_manifest(saved(DISCS + "a,S,P,0,A1,S1,\nb,S,X,1,A1,S2,yes\n", "manifest.csv")).notes
+    assert "check nothing" in note
 
 
 @pytest.mark.parametrize("name", ["T1\\Run.CSV", "t1/run.csv", "D:\\old\\data\\T1\\Run.CSV", '"""T1/Run.CSV"""'])

@@ -5,6 +5,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from edge.files.manifest import read_manifest
+from edge.replay.export import export_captures
+from edge.replay.keeping import replay_verdicts
+from edge.replay.stored import Selection
+
 HOOK = """
 import json
 def hook(notice):
@@ -76,6 +81,16 @@ def test_a_long_outage_keeps_verdicts_but_not_every_capture(rig, monkeypatch):
     stored = list(rig.store.verdicts.all(after_id=4))
     assert [len(each) for each in rig.store.verdicts.captures([each.id for each in stored])] == [1, 1, 0, 0, 0, 0]
     assert stored[-1].reason.endswith("its capture could not be stored")
+
+
+def test_verdicts_that_lost_their_captures_spoil_no_export(rig, centre_hole, monkeypatch, tmp_path):
+    monkeypatch.setattr("edge.store.journal.MOST_CAPTURE_BYTES", 40_000)
+    with full(rig.store):
+        rig.inspect(2)
+    rig.inspect()
+    export_captures(Selection(rig.folder), tmp_path / "out")
+    replayed = replay_verdicts(read_manifest(tmp_path / "out" / "manifest.csv"), centre_hole)
+    assert [each.state for each in replayed if each.path == "A"] == ["baseline", *["healthy"] * 2, "fault", "healthy"]
 
 
 def test_a_reader_between_pages_does_not_hold_up_an_inspection(rig):

@@ -3,7 +3,6 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from edge.models.bundle import load_bundle
 from edge.monitor import actions
 from edge.monitor.monitor import Monitor
 from edge.settings.rig import RigSettings
@@ -11,11 +10,6 @@ from edge.store.store import create_store
 from firmware_bridge.burst import Burst
 from firmware_bridge.clock import VirtualClock
 from firmware_bridge.emulator.lab import Lab
-
-
-@pytest.fixture(scope="session")
-def bundle():
-    return load_bundle("centre-hole")
 
 
 @pytest.fixture

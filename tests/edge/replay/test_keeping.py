@@ -13,8 +13,8 @@ def manifest(record, tmp_path):
     return read_manifest(tmp_path / "m.csv")
 
 
-def test_a_replay_is_stored_with_its_captures_baseline_and_optical_lengths(manifest, bundle, tmp_path):
-    verdicts = list(replay_verdicts(manifest, bundle, store=tmp_path / "store"))
+def test_a_replay_is_stored_with_its_captures_baseline_and_optical_lengths(manifest, centre_hole, tmp_path):
+    verdicts = list(replay_verdicts(manifest, centre_hole, store=tmp_path / "store"))
     with open_store(tmp_path / "store", "replay") as store:
         assert list(store.verdicts.all()) == verdicts
         [[capture]] = store.verdicts.captures([verdicts[2].id])
@@ -23,13 +23,13 @@ def test_a_replay_is_stored_with_its_captures_baseline_and_optical_lengths(manif
         assert [(entry.cycles, entry.crack_mm) for entry in store.logbook.all(event="optical")] == [(9, 4.5)]
 
 
-def test_a_specimen_is_not_stored_twice(manifest, bundle, tmp_path):
-    list(replay_verdicts(manifest, bundle, store=tmp_path / "store"))
+def test_a_specimen_is_not_stored_twice(manifest, centre_hole, tmp_path):
+    list(replay_verdicts(manifest, centre_hole, store=tmp_path / "store"))
     with pytest.raises(InputError, match="already"):
-        list(replay_verdicts(manifest, bundle, store=tmp_path / "store"))
+        list(replay_verdicts(manifest, centre_hole, store=tmp_path / "store"))
 
 
-def test_a_live_rigs_store_is_refused(manifest, bundle, tmp_path):
+def test_a_live_rigs_store_is_refused(manifest, centre_hole, tmp_path):
     create_store(tmp_path / "store", "rig").close()
     with pytest.raises(InputError, match="another folder"):
-        list(replay_verdicts(manifest, bundle, store=tmp_path / "store"))
+        list(replay_verdicts(manifest, centre_hole, store=tmp_path / "store"))

@@ -7,10 +7,10 @@ from edge.replay.recordings import replay
 
 
 @pytest.fixture
-def calls(tmp_path, bundle):
+def calls(tmp_path, centre_hole):
     def run(text, **options):
         (tmp_path / "manifest.csv").write_text(text)
-        return [each.call for each in replay(read_manifest(tmp_path / "manifest.csv"), bundle, **options)]
+        return [each.call for each in replay(read_manifest(tmp_path / "manifest.csv"), centre_hole, **options)]
 
     return run
 
@@ -26,6 +26,16 @@ def test_measured_cracks_of_three_millimetres_are_called_and_a_dead_baseline_is_
     long = [each for each in results if each.entry.specimen == "T4" and each.entry.crack_mm >= 3]
     assert len(long) >= 4
     assert {each.call.state for each in long} == {"cracked"}
+
+
+def test_a_baseline_says_when_its_drive_is_not_the_models_burst(data, centre_hole):
+    manifest = read_manifest(data / "phm2019" / "manifest.csv")
+    wrong, right = (
+        [each.call.reason for each in replay(manifest, bundle) if each.call.state == "baseline"]
+        for bundle in (centre_hole, load_bundle("lap-joint"))
+    )
+    assert wrong and all("the model is for 230" in reason for reason in wrong)
+    assert right and not any("the model is for" in reason for reason in right)
 
 
 def test_any_sample_rate_is_judged(record, calls):
@@ -61,14 +71,14 @@ def test_a_fixed_window_is_used(record, calls):
     assert "27.0 us" in call.reason
 
 
-def test_batches_of_mixed_paths_give_the_calls_of_one_at_a_time(record, calls, tmp_path, bundle):
+def test_batches_of_mixed_paths_give_the_calls_of_one_at_a_time(record, calls, tmp_path, centre_hole):
     files = [record(f"f{step}", 1 - step / 10) for step in range(6)]
     rows = [f"{files[index // 50 * (path == 'A')]},{path}" for index in range(300) for path in "AB"]
     batched = calls("\n".join(["file,path", *rows]))
     first, *rest = read_manifest(tmp_path / "manifest.csv").paths()["specimen", "A"]
     loaded = {name: entry.load() for name, entry in {entry.rows: entry for entry in rest}.items()}
-    state, _ = take_baseline(bundle, first.load())
+    state, _ = take_baseline(centre_hole, first.load())
     for entry, expected in zip(rest, batched[2::2], strict=True):
-        state, [call] = judge(bundle, state, [loaded[entry.rows]])
+        state, [call] = judge(centre_hole, state, [loaded[entry.rows]])
         assert (call.state, call.probability) == (expected.state, pytest.approx(expected.probability, abs=1e-3))
     assert states(batched[-2:]) == "cracked healthy"

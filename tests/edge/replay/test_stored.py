@@ -28,9 +28,9 @@ def live(tested):
 
 
 @pytest.fixture
-def timid(bundle, tmp_path):
+def timid(centre_hole, tmp_path):
     """The same network with a far lower threshold, so that it calls healthy paths."""
-    folder = shutil.copytree(bundle.folder, tmp_path / "timid")
+    folder = shutil.copytree(centre_hole.folder, tmp_path / "timid")
     card = json.loads((folder / "card.json").read_text())
     card["thresholds"]["crack"] = 1e-30
     (folder / "card.json").write_text(json.dumps(card))
@@ -49,10 +49,10 @@ def test_the_stored_test_has_what_must_be_reproduced(live):
     assert "28.0 us" in live[0].reason
 
 
-def test_exported_captures_replay_to_the_live_verdicts(tested, live, bundle, tmp_path):
+def test_exported_captures_replay_to_the_live_verdicts(tested, live, centre_hole, tmp_path):
     assert export_captures(Selection(tested), tmp_path / "out") == len(live)
     manifest = read_manifest(tmp_path / "out" / "manifest.csv")
-    assert_same(list(replay_verdicts(manifest, bundle, store=tmp_path / "again")), live)
+    assert_same(list(replay_verdicts(manifest, centre_hole, store=tmp_path / "again")), live)
     assert [(each.path, each.crack_mm) for each in manifest.entries if each.crack_mm] == [("=A1", 4.25)]
     assert_same(list(rejudge(Selection(tmp_path / "again"))), live)
     with open_store(tested, "rig") as store:
@@ -107,8 +107,8 @@ def test_a_reader_that_has_stalled_holds_no_lock(tested, tmp_path):
     assert all(map(list, readers))
 
 
-def test_a_comparison_counts_what_each_bundle_calls(tested, live, bundle, timid):
-    near, far, *_ = compare_bundles(tested, bundle, timid)
+def test_a_comparison_counts_what_each_bundle_calls(tested, live, centre_hole, timid):
+    near, far, *_ = compare_bundles(tested, centre_hole, timid)
     healthy = sum(each[:2] == ("S1", "A2") and each.state == "healthy" for each in live)
     assert (far.changed, far.new.cracked - far.old.cracked, far.old.faults) == (healthy, healthy, 1)
     assert near.new.first_cracked_cycles < near.old.first_cracked_cycles

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from edge.errors import InputError
+from edge.judging.call import Call
 from edge.store.database import StoreError
 from edge.store.disks import on_network
 from edge.store.records import Alarm, Baseline, Delivery, Entry, Request, Setup, Specimen, Verdict
@@ -27,6 +28,10 @@ def test_each_table_has_its_records_fields(store):
     tables = {"verdicts": Verdict, "specimens": Specimen, "setups": Setup, "baselines": Baseline, "alarms": Alarm}
     for table, record in (tables | {"logbook": Entry, "outbox": Delivery, "requests": Request}).items():
         assert tuple(column[1] for column in store.query(f"PRAGMA table_info({table})")) == record._fields
+
+
+def test_a_call_fills_its_verdicts_fields_in_order():
+    assert Verdict._fields[3 : 3 + len(Call._fields)] == Call._fields
 
 
 def test_it_uses_a_rollback_journal_and_syncs_in_full(store):

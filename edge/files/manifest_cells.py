@@ -1,0 +1,91 @@
+"""A manifest's columns as values. Each mistake is named with its row."""
+
+import math
+from datetime import UTC, datetime
+
+from edge.errors import InputError
+from edge.files.table import Table
+from edge.files.units import name_key
+from edge.judging.discs import Discs, named_discs
+
+_ANSWERS = {"": None, "yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+def filled(table: Table, name: str, cells: list[str], always: bool = False) -> list[str]:
+    if not all(cells) and (always or any(cells)):
+        raise InputError(
+            f"{table.place(cells.index(''))}: {name} is empty. Fill it in on every row, or remove the row."
+        )
+    return cells
+
+
+def names_in(table: Table, name: str, exact: bool) -> list[str]:
+    """Typed in two letter cases, a name is still one: a second path would take a later state as its baseline."""
+    spellings: dict[str, str] = {}
+    cells = filled(table, name, table.texts(name))
+    return [spellings.setdefault(cell if exact else cell.casefold(), cell or name) for cell in cells]
+
+
+def numbers_in(table: Table, name: str, least: float) -> list[float | None]:
+    values = table.numbers(name)
+    if (values < least).any():
+        row = int((values < least).argmax())
+        raise InputError(f"{table.place(row)}: {name} cannot be {values[row]:g}. Correct it, or leave the cell empty.")
+    return [None if math.isnan(value) else value for value in values.tolist()]
+
+
+def cycles_in(table: Table) -> list[int | None]:
+    counts = numbers_in(table, "cycles", 0.0)
+    for row, count in enumerate(counts):
+        if count is not None and not (abs(count - round(count)) < 1e-6 and count < 2**53):
+            raise InputError(f"{table.place(row)}: cycles {count:g} is not a whole number below 9e15. Correct it.")
+    return [None if count is None else round(count) for count in counts]
+
+
+def baselines_in(table: Table) -> list[bool]:
+    roles = [name_key(role) for role in table.texts("role")]
+    for row, role in enumerate(roles):
+        if role not in ("baseline", "", "na", "inspection", "measurement", "test"):
+            raise InputError(
+                f"{table.place(row)}: role {table.texts('role')[row][:40]!r} is unknown. Write baseline, or nothing."
+            )
+    return [role == "baseline" for role in roles]
+
+
+def answers_in(table: Table, name: str) -> list[bool | None]:
+    cells = [cell.casefold() for cell in table.texts(name)]
+    for row, cell in enumerate(cells):
+        if cell not in _ANSWERS:
+            raise InputError(f"{table.place(row)}: {name} {cell[:40]!r} is unknown. Write yes, no or nothing.")
+    return [_ANSWERS[cell] for cell in cells]
+
+
+def instant(table: Table, row: int, text: str) -> float:
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError as error:
+        raise InputError(
+            f"{table.place(row)}: time {text[:40]!r} is not like 2030-01-31T17:00:00Z. Correct it."
+        ) from error
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
+
+def discs_of(table: Table, specimens: list[str], paths: list[str]) -> list[Discs | None]:
+    """One row may state them for its whole path. An export states them on every row, as they may have changed."""
+    named, cross = [], answers_in(table, "cross_path")
+    for row, cells in enumerate(zip(table.texts("actuator_disc"), table.texts("sensor_disc"), cross, strict=True)):
+        try:
+            named.append(named_discs(*cells))
+        except ValueError as error:
+            raise InputError(f"{table.place(row)}: {error}. Fill in both, or neither.") from error
+    if not any(named) or any(table.texts("manifest_version")):
+        return named
+    of_path: dict[tuple[str, str], Discs] = {}
+    for row, discs in sorted(enumerate(named), key=lambda each: cross[each[0]] is None):
+        if discs:
+            first = of_path.setdefault((specimens[row], paths[row]), discs)
+            if discs[:2] != first[:2] or cross[row] not in (None, first.cross):
+                raise InputError(f"{table.place(row)}: path {paths[row]} has other discs on another row. Correct one.")
+    # A cross path that was marked on one specimen only would be judged on the next, and cry wolf.
+    of_name = {path: discs for (_, path), discs in of_path.items()}
+    return [of_path.get(key) or of_name.get(key[1]) for key in zip(specimens, paths, strict=True)]
