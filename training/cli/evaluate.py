@@ -21,7 +21,7 @@ def evaluate(
     ] = 0.0,
     as_json: AsJson = False,
 ) -> None:
-    """Score a bundle on recordings of known crack length: calls, probability of detection and sizing."""
+    """Score a bundle on recordings of known cracks. It gives calls, probability of detection and sizing."""
     from edge.files.manifest import read_manifest
     from edge.models.bundle import load_bundle
     from edge.pages.document import check_page_file
@@ -30,15 +30,17 @@ def evaluate(
         check_page_file(out)
     listed, bundle = read_manifest(manifest), load_bundle(model)
 
-    from training.evaluation import evaluation, report
+    from training.evaluation import evaluation, summary
 
     result = evaluation.evaluate(listed, bundle, least_mm)
     if out:
-        report.write_report(result, out)
+        from training.evaluation.report import write_report
+
+        write_report(result, out)
     if as_json:
         print_json(result.as_json())
         return
-    for name, value in report.headlines(result).items():
+    for name, value in summary.headlines(result).items():
         print_line(f"{name + ':':<17}{value}")
-    for line in (*report.caveats(result), f"Wrote {out}" if out else "For the whole report, add --out FILE.html."):
+    for line in (*summary.caveats(result), f"Wrote {out}" if out else "For the whole report, add --out FILE.html."):
         print_line(printable(line))

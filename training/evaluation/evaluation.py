@@ -64,7 +64,7 @@ class Evaluation(NamedTuple):
 
 def evaluate(manifest: Manifest, bundle: Bundle, least_mm: float = 0.0) -> Evaluation:
     """Cracks under `least_mm` count only towards the probability of detection."""
-    if not any(entry.crack_mm is not None and not entry.baseline for entry in manifest.entries):
+    if not any(entry.crack_mm is not None and not (entry.baseline or entry.cross) for entry in manifest.entries):
         raise InputError(
             f"{manifest.file}: no inspection after a baseline has a crack_mm to score against. "
             "Give the true length in that column, with 0 for no crack."
@@ -102,6 +102,8 @@ def _replayed(manifest: Manifest, bundle: Bundle) -> tuple[list[Reading], Domain
     states: dict[tuple[str, str], PathState | None] = {}
     for result in replay(manifest, bundle):
         entry, path = result.entry, (result.entry.specimen, result.entry.path)
+        if entry.cross:
+            continue
         readings.append(Reading(entry, result.call))
         if entry.baseline:
             states[path] = result.state

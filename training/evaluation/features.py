@@ -1,4 +1,4 @@
-"""How alike the network finds simulated and recorded inspections: MMD and t-SNE of its extractor's features."""
+"""How alike the network finds simulated and recorded inspections: the MMD of its inputs and its features."""
 
 from typing import NamedTuple
 from zipfile import BadZipFile
@@ -7,7 +7,6 @@ import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
-from sklearn.manifold import TSNE
 
 from edge.errors import InputError
 from edge.models.bundle import NETWORK_FILE, SOURCE_FILE, Bundle
@@ -37,26 +36,19 @@ class Domain(NamedTuple):
 
 
 class Alignment(NamedTuple):
-    """Squared MMD for all, healthy and cracked inspections, and each domain's points on one t-SNE map.
-
-    Without the bundle's sample of its source, only the recordings are mapped.
-    """
+    """Squared MMD for all, healthy and cracked inspections, and the extractor's features of each domain."""
 
     inputs_mmd: dict[str, float | None]
     features_mmd: dict[str, float | None]
-    source_map: Domain
-    target_map: Domain
+    source: Domain
+    target: Domain
 
 
 def align(bundle: Bundle, source: Domain, target: Domain) -> Alignment:
     source, target, extractor = source.thinned(), target.thinned(), load_extractor(bundle)
-    features = extractor(np.concatenate([source.values, target.values]))
-
-    def parted(values: Values) -> tuple[Domain, Domain]:
-        first, rest = np.split(values, [len(source.values)])
-        return source._replace(values=first), target._replace(values=rest)
-
-    return Alignment(discrepancies(source, target), discrepancies(*parted(features)), *parted(_mapped(features)))
+    features = np.split(extractor(np.concatenate([source.values, target.values])), [len(source.values)])
+    simulated, recorded = Domain(features[0], source.crack_mm), Domain(features[1], target.crack_mm)
+    return Alignment(discrepancies(source, target), discrepancies(simulated, recorded), simulated, recorded)
 
 
 def discrepancies(source: Domain, target: Domain) -> dict[str, float | None]:
@@ -98,9 +90,3 @@ def _discrepancy(source: Values, target: Values) -> float | None:
     if min(len(source), len(target)) < _LEAST_ROWS:
         return None
     return float(mmd(torch.from_numpy(source).flatten(1), torch.from_numpy(target).flatten(1)))
-
-
-def _mapped(features: Values) -> Values:
-    if len(features) < _LEAST_ROWS or not np.ptp(features, axis=0).any():
-        return np.full((len(features), 2), np.nan, np.float32)
-    return TSNE(perplexity=min(30, (len(features) - 1) / 3), max_iter=400, random_state=0).fit_transform(features)

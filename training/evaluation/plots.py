@@ -1,14 +1,16 @@
 """The charts of an evaluation."""
 
 import numpy as np
+from sklearn.manifold import TSNE
 
 from edge.pages.charts import Chart, Mark, Series
 from training.evaluation.evaluation import LOGIT_SPAN, Evaluation, Reading, margins
+from training.evaluation.features import Values
 from training.evaluation.hit_miss import hit_miss_curve
 from training.evaluation.signal_response import signal_response_curve
 
 _TRUE_LENGTH = "True length (mm)"
-_HEIGHT, _MOST_DOTS, _BINS = 320, 3000, 14
+_HEIGHT, _MOST_DOTS, _BINS, _LEAST_MAPPED = 320, 3000, 14, 4
 _CLASS_COLOURS = {"healthy": 0, "cracked": 1, "unknown": 4}
 
 
@@ -77,15 +79,23 @@ def sizing_chart(evaluation: Evaluation) -> Chart:
 
 
 def feature_chart(evaluation: Evaluation) -> Chart:
-    alignment = evaluation.alignment
+    """Both domains on one map."""
+    source, target = evaluation.alignment.source, evaluation.alignment.target
+    simulated, recorded = np.split(_mapped(np.concatenate([source.values, target.values])), [len(source.values)])
     series = [
         Series(f"manifest, {name}", points[:, 0], points[:, 1], "rings", colour=_CLASS_COLOURS[name])
-        for name, points in alignment.target_map.classes().items()
+        for name, points in target._replace(values=recorded).classes().items()
     ] + [
         Series(f"simulated, {name}", points[:, 0], points[:, 1], "dots", colour=_CLASS_COLOURS[name])
-        for name, points in alignment.source_map.classes().items()
+        for name, points in source._replace(values=simulated).classes().items()
     ]
     return Chart("t-SNE of the extractor's features", "t-SNE 1", "t-SNE 2", series, height=440)
+
+
+def _mapped(features: Values) -> Values:
+    if len(features) < _LEAST_MAPPED or not np.ptp(features, axis=0).any():
+        return np.full((len(features), 2), np.nan, np.float32)
+    return TSNE(perplexity=min(30, (len(features) - 1) / 3), max_iter=400, random_state=0).fit_transform(features)
 
 
 def _end_mm(evaluation: Evaluation) -> float:

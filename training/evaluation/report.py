@@ -7,6 +7,7 @@ from edge.pages.document import Badge, Block, Facts, Section, Table, write_page
 from training.evaluation import plots
 from training.evaluation.evaluation import Evaluation, Reading
 from training.evaluation.scoring import Confusion, confusion, measure_sizing
+from training.evaluation.summary import caveats, headlines, mm_text, percent_text
 
 _MOST_ERRORS = 50
 
@@ -28,37 +29,6 @@ def write_report(evaluation: Evaluation, file: Path) -> None:
         [Section(heading, part(evaluation)) for heading, part in parts.items()],
         f"Model {bundle.identity} on {manifest.parent.name}/{manifest.name}",
     )
-
-
-def headlines(evaluation: Evaluation) -> dict[str, str]:
-    calls, sizing, pod, _ = evaluation.score
-    return {
-        "Accuracy": _percent(calls.accuracy),
-        "False positives": f"{calls.false_positives:,} of {sum(calls.healthy):,}",
-        "Misses": f"{calls.misses:,} of {sum(calls.cracked):,}",
-        "a90/95": _mm(pod.a90_95),
-        "Length RMSE": _mm(sizing.rmse_mm),
-    }
-
-
-def caveats(evaluation: Evaluation) -> list[str]:
-    """What a reader of the headlines has to know."""
-    card, notes = evaluation.bundle.card, list(evaluation.manifest.notes)
-    if faults := [call for _, call in evaluation.readings if call.state == "fault"]:
-        notes.append(f"Inspections that gave a fault, and so count as errors: {len(faults):,}.")
-    if unusable := [reading for reading in evaluation.baselines if reading.call.state == "fault"]:
-        entry, call = unusable[0]
-        cause = call.reason.removeprefix("unusable baseline: ").rstrip(".")
-        notes.append(f"Unusable baselines: {len(unusable):,}. In {entry.specimen} {entry.path}, {cause}.")
-    if evaluation.unscored:
-        notes.append(f"Inspections without a crack_mm, which were judged but not scored: {evaluation.unscored:,}.")
-    if evaluation.least_mm:
-        notes.append(f"Cracks under {evaluation.least_mm:g} mm count only towards the probability of detection.")
-    if evaluation.score.pod.a90_95 is None:
-        notes.append(f"There is no a90/95: {evaluation.score.pod.note}.")
-    if card.training.get("target") == "recorded" or card.sizing.calibration:
-        notes.append("This model has learnt from recordings. Its figures hold only for specimens that it has not seen.")
-    return notes
 
 
 def _summary(evaluation: Evaluation) -> list[Block]:
@@ -88,7 +58,7 @@ def _calls(evaluation: Evaluation) -> list[Block]:
         ),
         Table(
             ["Rate", "Definition", "Value", "Count", "Of"],
-            [[name, formula, _percent(rate), *counts] for name, formula, rate, *counts in rates],
+            [[name, formula, percent_text(rate), *counts] for name, formula, rate, *counts in rates],
             "A fault is a false positive (FP) without a crack, and a miss (FN) with one",
         ),
     ]
@@ -99,7 +69,7 @@ def _detection(evaluation: Evaluation) -> list[Block]:
     if not evaluation.score.pod.readings:
         return ["The manifest has no crack to find."]
     rows = [
-        [name, _mm(pod.a50), _mm(pod.a90), _mm(pod.a90_95), _rounded(pod.design_effect, 1), pod.note]
+        [name, mm_text(pod.a50), mm_text(pod.a90), mm_text(pod.a90_95), _rounded(pod.design_effect, 1), pod.note]
         for name, pod in pods.items()
     ]
     return [
@@ -113,7 +83,7 @@ def _detection(evaluation: Evaluation) -> list[Block]:
             {
                 "Cracked inspections": evaluation.score.pod.readings,
                 "Cracked specimens": evaluation.score.pod.specimens,
-                "Longest crack missed": _mm(evaluation.score.longest_missed_mm, "none"),
+                "Longest crack missed": mm_text(evaluation.score.longest_missed_mm, "none"),
             }
         ),
     ]
@@ -127,10 +97,10 @@ def _lengths(evaluation: Evaluation) -> list[Block]:
     facts = {
         "Cracks sized": sizing.sized,
         "Past the sizing range": sizing.lower_limits,
-        "RMSE": _mm(sizing.rmse_mm),
-        "Mean error": _mm(sizing.bias_mm),
-        "Worst error": _mm(sizing.worst_mm),
-        "In the 90 % interval": f"{sizing.covered:,} of {called:,} ({_percent(sizing.coverage)})",
+        "RMSE": mm_text(sizing.rmse_mm),
+        "Mean error": mm_text(sizing.bias_mm),
+        "Worst error": mm_text(sizing.worst_mm),
+        "In the 90 % interval": f"{sizing.covered:,} of {called:,} ({percent_text(sizing.coverage)})",
     }
     return [Facts(facts), plots.sizing_chart(evaluation)]
 
@@ -189,14 +159,6 @@ def _errors(evaluation: Evaluation) -> list[Block]:
             shown = f" ({len(rows)} of {len(errors):,})" * (len(rows) < len(errors))
             blocks.append(Table(["Specimen", "Path", "Cycles", "True mm", "Call", "Reason"], rows, caption + shown))
     return blocks or ["Every call was right."]
-
-
-def _percent(share: float | None) -> str:
-    return "unknown" if share is None else f"{100 * share:.2f} %"
-
-
-def _mm(length: float | None, otherwise: str = "unknown") -> str:
-    return otherwise if length is None else f"{length:.2f} mm"
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

@@ -109,8 +109,7 @@ def measure_sizing(calls: Sequence[Call], crack_mm: ArrayLike, least_mm: float =
     """The part of `score` that is about lengths."""
     pairs = zip(calls, np.asarray(crack_mm, float).tolist(), strict=True)
     found = [(call, mm) for call, mm in pairs if call.state == "cracked" and mm > 0 and mm >= least_mm]
-    read = [(call.crack_mm - mm, call.at_least) for call, mm in found if call.crack_mm is not None]
-    errors = np.array([error for error, at_least in read if error > 0 or not at_least])
+    errors = np.array([error for call, mm in found if (error := call.error_mm(mm)) is not None])
     covered = sum(_covers(call, mm) for call, mm in found)
     if not len(errors):
         return Sizing(0, len(found), covered, None, None, None)

@@ -75,6 +75,15 @@ def test_a_manifest_of_one_inspection_gives_a_report(manifest, copied, tmp_path,
     assert "Confusion matrix" in (tmp_path / "page.html").read_text("utf-8")
 
 
+def test_a_cross_path_is_not_scored(manifest, centre_hole):
+    file = manifest({"a": [(0, 0), (0, 0), (5, 5)]})
+    header, *rows = file.read_text().split("\n")
+    paths = [f"{row},{hold},{path}" for hold, row in enumerate(rows) for path in ("direct,A1,S1,", "across,A1,S2,yes")]
+    file.write_text("\n".join([f"{header},cycles,path,actuator_disc,sensor_disc,cross_path", *paths]))
+    evaluation = evaluate(read_manifest(file), centre_hole)
+    assert [entry.path for entry, _ in evaluation.baselines + evaluation.readings] == ["direct"] * 3
+
+
 def test_a_manifest_without_lengths_is_refused(manifest, centre_hole):
     with pytest.raises(InputError, match=r"manifest\.csv.*crack_mm"):
         evaluate(read_manifest(manifest({"a": [(0, 0), (3, "")]})), centre_hole)
@@ -85,7 +94,7 @@ def test_the_calls_scored_are_replays_on_measured_joints(data):
     evaluation = evaluate(listed, bundle)
     assert [call for _, call in evaluation.readings] == [r.call for r in replay(listed, bundle) if not r.entry.baseline]
     assert evaluation.score.confusion.cracked.fault == 6
-    assert len(evaluation.alignment.target_map.values) == 18
+    assert len(evaluation.alignment.target.values) == 18
 
 
 def test_the_features_are_the_pytorch_extractors(centre_hole, tmp_path):
