@@ -24,7 +24,8 @@ def read_block(
     file: Path, pieces: Iterable[str], first_line: int, separator: str, wanted: Sequence[int], width: int
 ) -> Block:
     """The `wanted` columns of rows that have at most `width` cells. A cell that is no number is NaN."""
-    parts, lines = [], []
+    parts: list[Values] = []
+    lines = []
     for piece in pieces:
         numbered: Sequence[int]
         if (part := quick_numbers(piece, separator, wanted, width)) is not None:

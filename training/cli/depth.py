@@ -1,13 +1,12 @@
 """crackwatch-train depth."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from edge.cli.options import AsJson
-from edge.cli.output import print_json, print_line, print_table, printable
+from edge.cli.output import print_json, print_line, print_notes, print_table, printable
 
 app = typer.Typer()
 
@@ -22,13 +21,12 @@ def depth(
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Shuffles the 80/20 split and the K folds.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Fit the Ridge model of crack depth to a table, and score it on held-out runs."""
+    """Fit a crack-depth model to a table. It is scored on held-out runs."""
     from training.depth.job import train_depth
     from training.depth.report import coefficient_table, reference_line, score_table
 
     model, drawn, notes = train_depth(table, out, paper=paper, seed=seed, credit=credit, plot=plot)
-    for note in notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+    print_notes(notes)
     if as_json:
         print_json(model.card.model_dump())
         return

@@ -19,7 +19,7 @@ def dispersion(
     step_khz: Annotated[float | None, typer.Option(min=0.001, help="The step between them.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one object for each frequency.")] = False,
 ) -> None:
-    """Plot wave speeds, and show how much of the S0 packet arrives clear at each frequency."""
+    """Plot wave speeds and arrivals. It shows how much of the S0 packet arrives clear at each frequency."""
     from training.simulation.arrivals import arrivals_between
     from training.simulation.charts import draw_dispersion
     from training.simulation.specimen import read_specimen

@@ -30,7 +30,7 @@ def simulate(
     dask: Annotated[str | None, typer.Option(help="Solve on the Dask scheduler at this address.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print what was written as JSON.")] = False,
 ) -> None:
-    """Simulate a specimen's Lamb waves: by default, the paper's 81 cases. Run it again to resume."""
+    """Simulate a specimen's Lamb waves. The default is the paper's 81 cases. Run it again to resume."""
     from training.simulation.specimen import load_specimen
 
     if draw + augment + bool(random) > 1:
