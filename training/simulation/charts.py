@@ -1,4 +1,4 @@
-"""The chart of wave speeds and arrivals."""
+"""The chart of wave speeds and arrivals. The simulator draws with matplotlib, for `edge.pages` writes no image file."""
 
 from collections.abc import Sequence
 from pathlib import Path
