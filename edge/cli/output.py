@@ -8,7 +8,7 @@ from typing import TextIO
 
 from edge.formatting import Record, json_line, plain, size_text
 
-COLOURS = {"baseline": "cyan", "healthy": "green", "cracked": "bold red", "fault": "bold yellow"}
+COLOURS = {"baseline": "cyan", "healthy": "green", "cracked": "bold red", "fault": "bold yellow", "cross": "dim"}
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
 
@@ -41,7 +41,7 @@ def verdict_cells(verdict: Record) -> tuple[str, ...]:
         printable(verdict.get("specimen")),
         printable(verdict.get("path")),
         "" if cycles is None else f"{'~' if verdict.get('cycles_estimated') else ''}{cycles:,}",
-        verdict["state"],
+        "cross" if verdict.get("fault") == "cross_path" else verdict["state"],
         "" if probability is None else f"{probability:.2f}",
         size_text(verdict),
         printable(verdict.get("reason")),

@@ -14,8 +14,9 @@ from firmware_bridge.emulator.server import Server
 
 def serve_emulator(port: str, seed: int, announce: Callable[[dict[str, Any]], None], **options: Any) -> None:
     """`options` are those of `Lab`. The first announcement gives the port; later ones tell what the rig does."""
-    if options.get("red_pitaya") and options.get("vibration"):
-        raise InputError("the Red Pitaya driver takes no ring-downs; give --red-pitaya or --vibration, not both")
+    kinds = [f"--{name.replace('_', '-')}" for name in ("red_pitaya", "vibration", "cross_paths") if options.get(name)]
+    if len(kinds) > 1:
+        raise InputError(f"the emulator cannot combine {' and '.join(kinds)}; give one of them")
     clock = SystemClock()
     lab = Lab(seed, clock, patient=True, **options)
     try:

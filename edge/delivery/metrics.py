@@ -65,7 +65,7 @@ def _samples(status: Status) -> Iterator[Sample]:
     for kind in get_args(AlarmKind):
         yield "alarms", {"kind": kind}, sum(alarm.active and alarm.kind == kind for alarm in status.alarms)
     for path in status.paths:
-        if verdict := path.verdict:
+        if (verdict := path.verdict) and verdict.fault != "cross_path":
             for state in get_args(State):
                 yield "path_state", {"path": path.path, "state": state}, verdict.state == state
             yield "crack_probability", {"path": path.path}, verdict.probability

@@ -66,7 +66,7 @@ class Findings:
 
     def rebonds(self) -> int:
         """Baselines in mid-test."""
-        baselines = self.store.baselines.all(self.specimen.name)
+        baselines = [each for each in self.store.baselines.all(self.specimen.name) if each.path in self.paths]
         first = {baseline.path: baseline for baseline in reversed(baselines)}
         return sum(baseline is not first[baseline.path] or bool(baseline.reason) for baseline in baselines)
 

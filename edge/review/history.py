@@ -25,7 +25,7 @@ _PAGE = f"""
 
 
 class History:
-    """`tracks` has each path's rows in the order of judging. Unknown is NaN, and a vibration rig's size is a depth."""
+    """`tracks` has each judged path's rows, in order. Unknown is NaN, and a vibration rig's size is a depth."""
 
     def __init__(self, specimen: str) -> None:
         self.specimen = specimen
@@ -35,7 +35,7 @@ class History:
 
     def update(self, store: Store) -> "History":
         last_id, tracks = store.verdicts.last_id(), {}
-        for path in store.verdicts.paths(self.specimen):
+        for path in store.judged_paths(self.specimen):
             latest = store.verdicts.latest(self.specimen, path)
             self.vibration = latest is not None and latest.method == "vibration"
             known = self.tracks.get(path, np.empty(0, _ROW))

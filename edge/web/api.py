@@ -1,6 +1,5 @@
 """The JSON API. Each request opens its own connection, and closes it before the answer is sent."""
 
-import math
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -23,6 +22,7 @@ from edge.review.waveform import waveform_chart
 from edge.store.database import PAGE_ROWS, StoreError, matching
 from edge.store.records import Entry, Request, iso
 from edge.store.store import Store, open_store
+from edge.web import query
 from edge.web.headline import LEVELS, rig_summary, unreadable
 
 Answer = dict[str, Any]
@@ -69,9 +69,9 @@ class Api:
             return {"specimens": [specimen.as_json() for specimen in store.specimens.all()]}
 
     def history(self, rig: str) -> Answer:
-        view = _view()
+        view = query.view()
         with self._open(rig) as store:
-            specimen = _specimen(store) or next((each.name for each in reversed(store.specimens.all())), "")
+            specimen = query.specimen(store) or next((each.name for each in reversed(store.specimens.all())), "")
             history = self._history(store, specimen)
             size, probability = trends(store, history, view)
         paths = [
@@ -82,9 +82,9 @@ class Api:
         return {"specimen": specimen or None, "axis": history.axis, "paths": paths, **charts}
 
     def verdicts(self, rig: str) -> Answer:
-        after_id, limit = _whole("after_id", 0, _LARGEST_ID, 0), _whole("limit", 1, PAGE_ROWS, PAGE_ROWS // 2)
+        after_id, limit = query.whole("after_id", 0, _LARGEST_ID, 0), query.whole("limit", 1, PAGE_ROWS, PAGE_ROWS // 2)
         with self._open(rig) as store:
-            pages = store.verdicts.pages(_specimen(store), request.args.get("path"), after_id=after_id, rows=limit)
+            pages = store.verdicts.pages(query.specimen(store), request.args.get("path"), after_id=after_id, rows=limit)
             return {"verdicts": [verdict.as_json() for verdict in next(pages, [])]}
 
     def verdict(self, rig: str, number: int) -> Answer:
@@ -92,28 +92,23 @@ class Api:
             if (verdict := store.verdicts.get(number)) is None:
                 raise NotFound(f"rig {rig} has no verdict {number}.")
             history = self._history(store, verdict.specimen)
-            colour = list(history.tracks).index(verdict.path)
-            chart = waveform_chart(store, verdict, whole=bool(_whole("whole", 0, 1, 0)), colour=colour)
-        ids = history.tracks[verdict.path]["id"]
-        row = int(ids.searchsorted(number))
-        return {
-            "verdict": verdict.as_json(),
-            "size": size_text(verdict.as_json()),
-            "number": row + 1,
-            "previous_id": int(ids[row - 1]) if row else None,
-            "next_id": int(ids[row + 1]) if row + 1 < len(ids) else None,
-            "beside": history.beside(verdict.path, row),
-            "waveform": chart and chart.as_json(),
-        }
+            colour = [*history.tracks, verdict.path].index(verdict.path)
+            chart = waveform_chart(store, verdict, whole=bool(query.whole("whole", 0, 1, 0)), colour=colour)
+        fields = verdict.as_json()
+        answer = {"verdict": fields, "size": size_text(fields), "waveform": chart and chart.as_json()}
+        return answer | _neighbours(history, verdict.path, number)
 
     def alarms(self, rig: str) -> Answer:
         with self._open(rig) as store:
-            return {"alarms": [alarm.as_json() for alarm in store.alarms.all(_specimen(store))]}
+            return {"alarms": [alarm.as_json() for alarm in store.alarms.all(query.specimen(store))]}
 
     def logbook(self, rig: str) -> Answer:
-        before_id, limit = _whole("before_id", 0, _LARGEST_ID, _LARGEST_ID), _whole("limit", 1, PAGE_ROWS, 100)
+        before_id, limit = (
+            query.whole("before_id", 0, _LARGEST_ID, _LARGEST_ID),
+            query.whole("limit", 1, PAGE_ROWS, 100),
+        )
         with self._open(rig) as store:
-            where, arguments = matching(specimen=_specimen(store))
+            where, arguments = matching(specimen=query.specimen(store))
             clauses = f"{where} AND id < ? ORDER BY id DESC LIMIT ?"
             entries = store.database.records(Entry, "logbook", clauses, [*arguments, before_id, limit])
             return {"entries": [entry.as_json() for entry in entries]}
@@ -165,28 +160,18 @@ class Api:
             return copy(history.update(store))
 
 
+def _neighbours(history: History, path: str, verdict_id: int) -> Answer:
+    if path not in history.tracks:  # a cross path
+        return {"number": None, "previous_id": None, "next_id": None, "beside": {}}
+    ids = history.tracks[path]["id"]
+    row = int(ids.searchsorted(verdict_id))
+    return {
+        "number": row + 1,
+        "previous_id": int(ids[row - 1]) if row else None,
+        "next_id": int(ids[row + 1]) if row + 1 < len(ids) else None,
+        "beside": history.beside(path, row),
+    }
+
+
 def _request_json(answered: Request) -> Answer:
     return answered._asdict() | {"time": iso(answered.time)}
-
-
-def _specimen(store: Store) -> str | None:
-    name = request.args.get("specimen")
-    if name is not None and store.specimens.get(name) is None:
-        raise NotFound(f"rig {store.rig} has no specimen {name}.")
-    return name
-
-
-def _whole(name: str, lowest: int, highest: int, default: int) -> int:
-    value = request.args.get(name, type=int) if name in request.args else default
-    if value is None or not lowest <= value <= highest:
-        raise BadRequest(f"{name}: give a whole number from {lowest} to {highest}.")
-    return value
-
-
-def _view() -> tuple[float, float] | None:
-    if "from" not in request.args and "to" not in request.args:
-        return None
-    start, end = (request.args.get(name, math.nan, float) for name in ("from", "to"))
-    if not (start < end and math.isfinite(end - start)):
-        raise BadRequest("from, to: give two numbers, the lower first.")
-    return start, end

@@ -39,7 +39,7 @@ function showStatus(status, shown) {
 function pathDetail({ verdict, size, condition }) {
   if (!verdict) return "";
   const facts = verdict.state === "fault" ? verdict.reason : size || (verdict.probability == null ? "" : `crack probability ${verdict.probability.toFixed(2)}`);
-  const current = ["healthy", "cracked", "crack suspected", "cannot tell"].includes(condition);
+  const current = ["healthy", "cracked", "crack suspected", "cannot tell", "cross path"].includes(condition);
   return current || !facts ? facts : `last: ${facts}`;
 }
 

@@ -21,6 +21,10 @@ def test_a_name_cannot_add_a_line_or_steer_the_terminal(capsys):
     assert capsys.readouterr().out == "S1\\x0a\\x1b[2J  A1-S1     42,000 cycles  cracked   p=0.99\n"
 
 
+def test_a_cross_path_is_not_shown_as_a_fault():
+    assert "fault" not in output.verdict_line(VERDICT | {"state": "fault", "fault": "cross_path"})
+
+
 def test_a_windows_pipe_escapes_what_its_code_page_lacks(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\n"))
     output.print_line("Ä 試")

@@ -18,14 +18,18 @@ from firmware_bridge.emulator.sensing import STABLE
 class Rig:
     """A real monitor on the emulated rig. It answers requests by itself, and inspects when the test says."""
 
-    def __init__(self, folder, name="rig", specimen="S1", paths=("A", "B"), **settings):
+    def __init__(self, folder, name="rig", specimen="S1", paths=("A", "B"), crossed=False, **settings):
         clock, self.folder, self.name = VirtualClock(), folder, name
-        self.lab = Lab(1, clock, holds=5000, runout=True, conditions=STABLE)
+        self.lab = Lab(1, clock, holds=5000, runout=True, conditions=STABLE, cross_paths=crossed)
+        tables = [{"name": path, "channel": at} for at, path in enumerate(paths, 1)]
+        if crossed:
+            tables[0] |= {"actuator_disc": "A1", "sensor_disc": "S1"}
+            tables.append({"name": "X", "channel": 3, "actuator_disc": "A1", "sensor_disc": "S2", "cross_path": True})
         settings = RigSettings(
             name=name,
             unit=self.lab.unit_settings,
             hold=self.lab.hold_settings,
-            path=[{"name": path, "channel": at} for at, path in enumerate(paths, 1)],
+            path=tables,
             alarms={"disk_low_mb": 0},
             **settings,
         )
