@@ -1,7 +1,7 @@
 """Judging a sequence of past inspections: in batches for speed, with the results of one at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, zip_longest
+from itertools import groupby
 from operator import attrgetter
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -12,7 +12,7 @@ from edge.judging.path_state import PathState
 from edge.models.bundle import Bundle
 
 _BATCH_STEPS, _BATCH_SAMPLES = 256, 4_000_000
-_OPENING = attrgetter("opening")
+_DISCS = attrgetter("discs")
 
 
 class OnPath(Protocol):
@@ -90,20 +90,20 @@ class _Path(Generic[Origin]):
 
     def follow(self, steps: list[Step[Origin]], discs: Discs | None) -> list[Judged[Origin]]:
         inspections = [step.inspection for step in steps if not step.fault]
-        calls, witnesses = [NO_BASELINE] * len(inspections), []
+        if inspections and self.state and self.bundle and discs:
+            self.state, testimonies = testify(self.bundle, self.state, inspections, discs.cross)
+            witnesses = (Witness(discs, self.since, each) for each in testimonies)
+            return [self._unchecked(step, None if step.fault else next(witnesses)) for step in steps]
+        calls = [NO_BASELINE] * len(inspections)
         if inspections and self.state and self.bundle:
-            if discs:
-                self.state, testimonies = testify(self.bundle, self.state, inspections, discs.cross)
-                calls = [each.call for each in testimonies]
-                witnesses = [Witness(discs, self.since, each) for each in testimonies]
-            else:
-                self.state, calls = judge(self.bundle, self.state, inspections)
-        found = zip_longest(calls, witnesses)
-        results = []
-        for step in steps:
-            call, witness = (step.fault, None) if step.fault else next(found)
-            results.append(Judged(step.entry, call, step.inspection, self.state, None, witness))
-        return results
+            self.state, calls = judge(self.bundle, self.state, inspections)
+        self.note(calls)
+        remaining = iter(calls)
+        return [Judged(step.entry, step.fault or next(remaining), step.inspection, self.state) for step in steps]
+
+    def _unchecked(self, step: Step[Origin], witness: Witness | None) -> Judged[Origin]:
+        call = witness.testimony.call if witness else step.fault or NO_BASELINE
+        return Judged(step.entry, call, step.inspection, self.state, None, witness)
 
     def judge(self, steps: list[Step[Origin]]) -> Iterator[Judged[Origin]]:
         for (opening, discs), run in groupby(steps, attrgetter("opening", "discs")):
@@ -112,9 +112,9 @@ class _Path(Generic[Origin]):
             else:
                 yield from self.follow(list(run), discs)
 
-    def note(self, call: Call) -> None:
-        if call.probability is not None:
-            self.cracked, self.alarmed = call.state == "cracked", self.alarmed or call.alarming
+    def note(self, calls: list[Call]) -> None:
+        self.cracked = next((call.state == "cracked" for call in reversed(calls) if not call.fault), self.cracked)
+        self.alarmed = self.alarmed or any(call.alarming for call in calls)
 
 
 def judge_sequence(
@@ -132,40 +132,39 @@ def judge_sequence(
         for key, step in zip(keys, batch, strict=True):
             of_path.setdefault(key, []).append(step)
         results = {key: paths.setdefault(key, _Path(choose)).judge(each) for key, each in of_path.items()}
-        judged = [next(results[key]) for key in keys]
-        if any(step.discs for step in batch):
-            _cross_check(batch, judged)
-        for key, result in zip(keys, judged, strict=True):
-            paths[key].note(result.call)
-        yield from judged
+        judged = (next(results[key]) for key in keys)  # a list would be a third slower, through page faults
+        if not any(map(_DISCS, batch)):
+            yield from judged
+            continue
+        for key, result in zip(keys, _cross_checked(batch, list(judged)), strict=True):
+            if result.witness:
+                paths[key].note([result.call])
+            yield result
 
 
-def _cross_check(batch: list[Step[Origin]], judged: list[Judged[Origin]]) -> None:
+def _cross_checked(batch: list[Step[Origin]], judged: list[Judged[Origin]]) -> list[Judged[Origin]]:
     holds: dict[object, dict[int, Witness]] = {}
     for at, (step, result) in enumerate(zip(batch, judged, strict=True)):
         if result.witness:
-            holds.setdefault(_hold(step), {})[at] = result.witness
+            holds.setdefault(at if step.hold is None else (step.entry.specimen, step.hold), {})[at] = result.witness
     for hold in holds.values():
         for at, call in zip(hold, cross_check(list(hold.values())), strict=True):
             judged[at] = judged[at]._replace(call=call)
-
-
-def _hold(step: Step[Origin]) -> object:
-    return object() if step.hold is None else (step.entry.specimen, step.hold)
+    return judged
 
 
 def _batches(steps: Iterable[Step[Origin]]) -> Iterator[list[Step[Origin]]]:
-    """Whole holds. One with a baseline starts a batch, since how that is taken depends on the calls before it."""
+    """Whole holds. One with a baseline starts a batch, if how it is taken may rest on cross-checked calls."""
     batch: list[Step[Origin]] = []
-    samples = 0
-    for _, together in groupby(steps, _hold):
-        hold = list(together)
-        if batch and (len(batch) >= _BATCH_STEPS or samples >= _BATCH_SAMPLES or any(map(_OPENING, hold))):
-            yield batch
-            batch, samples = [], 0
-        batch += hold
-        for step in hold:
-            for capture in step.inspection.captures:
-                samples += len(capture.volts)
+    samples = start = 0  # `start` is that of the latest hold
+    for step in steps:
+        if batch and (step.hold is None or step.hold != batch[-1].hold):
+            start = len(batch)
+        if start and (start >= _BATCH_STEPS or samples >= _BATCH_SAMPLES or (step.opening and step.discs)):
+            yield batch[:start]
+            batch, samples, start = batch[start:], 0, 0
+        batch.append(step)
+        for capture in step.inspection.captures:
+            samples += len(capture.volts)
     if batch:
         yield batch
