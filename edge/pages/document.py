@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from edge.errors import InputError
+from edge.files.writing import new_file
 from edge.pages.charts import Chart
 
 if TYPE_CHECKING:
@@ -62,16 +63,9 @@ def write_page(file: Path | str, title: str, sections: Sequence[Section], subtit
     """A failed write leaves an earlier page as it was."""
     file = Path(file)
     check_page_file(file)
-    page, draft = render_page(title, sections, subtitle), file.with_name(f"{file.name}.part")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_text(page, "utf-8", "backslashreplace")
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}. Give a file that can be written.") from error
+    page = render_page(title, sections, subtitle)
+    with new_file(file) as stream:
+        stream.write(page.encode(errors="backslashreplace").decode())  # a file's name need not be Unicode
 
 
 @cache

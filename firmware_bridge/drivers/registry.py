@@ -26,7 +26,8 @@ def make_driver(settings: UnitSettings, clock: Clock) -> Driver:
     try:
         kind = EntryPoint(name, target, GROUP).load()
     except Exception as error:
-        raise UnitRefused(f"driver {name!r} cannot be loaded ({error!r}); install its package") from error
+        remedy = "install its package, or put its folder on PYTHONPATH"
+        raise UnitRefused(f"driver {name!r} cannot be loaded ({error!r}); {remedy}") from error
     if not (isinstance(kind, type) and issubclass(kind, Driver)):
         raise UnitRefused(f"driver {name!r} is no subclass of crackwatch.Driver; name the driver's class")
     return kind(settings, clock)
