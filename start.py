@@ -22,7 +22,7 @@ JOBS = {
             ["ruff", "check"],
             ["ruff", "format", "--check"],
             ["mypy"],
-            ["mypy", "--platform", "win32", "edge", "firmware_bridge"],
+            ["mypy", "--platform", "win32"],
             ["lint-imports"],
         ],
     ),

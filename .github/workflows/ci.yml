@@ -21,5 +21,6 @@ jobs:
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y mosquitto
       - run: python start.py demo --headless
-      - run: python start.py lint
+      - if: runner.os == 'Linux' # which checks the types for Windows too
+        run: python start.py lint
       - run: python start.py test

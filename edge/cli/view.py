@@ -62,7 +62,7 @@ class LiveView:
         from rich.text import Text
 
         style, news = "", True
-        if state := record.get("state"):
+        if state := "state" in record and verdict_cells(record)[3]:
             path = record.get("rig"), record["path"]
             style, news, self._states[path] = "dim", self._states.get(path) != state, state
         elif is_alarming(record):

@@ -3,11 +3,10 @@
 from typing import Any
 
 from edge.formatting import duration, size_text
-from edge.monitor.status import Level, Status, rig_status
+from edge.monitor.status import Status, rig_status
 from edge.store.records import Alarm
 from edge.store.store import Store
 
-LEVELS: tuple[Level, ...] = ("ok", "idle", "warning", "alarm")
 _RECORDED = {"level": "idle", "headline": "Recorded tests", "detail": "These were replayed. No rig is being watched."}
 
 
