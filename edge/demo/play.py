@@ -38,8 +38,11 @@ _VISIBLE_GROWTH = 1.3
 def demo_store(folder: Path | None) -> Iterator[Store]:
     """In `folder`, or in a temporary one. A live rig's folder is refused."""
     with ExitStack() as stack:
+        kept = folder is not None
         folder = folder or Path(stack.enter_context(TemporaryDirectory("", "crackwatch-", ignore_cleanup_errors=True)))
         store = stack.enter_context(create_store(folder, RIG, "demo"))
+        if not kept:  # waiting for the disk can take longer than the demo
+            store.query("PRAGMA synchronous = OFF")
         stack.enter_context(logging_to([folder / "logs" / f"{RIG}.log"]))
         yield store
 
