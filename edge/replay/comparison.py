@@ -65,9 +65,9 @@ class Compared(NamedTuple):
     new: Tally
 
 
-def compare_bundles(source: Path, old: Bundle, new: Bundle) -> list[Compared]:
+def compare_bundles(source: Path | str, old: Bundle, new: Bundle) -> list[Compared]:
     """Replay a manifest, or a store's folder, with both. Each capture is read once."""
-    if not source.is_dir():
+    if not Path(source).is_dir():
         return _compared(manifest_steps(read_manifest(source)), old, new, lambda entry: entry.crack_mm)
     found = []
     for store, specimens in Selection(source).stores():

@@ -30,8 +30,9 @@ def write_verdicts(stream: TextIO, verdicts: Iterable[Verdict]) -> None:
         table.add([*verdict[:at], iso(verdict.time), *verdict[at + 1 :]])
 
 
-def export_captures(selection: Selection, folder: Path) -> int:
+def export_captures(selection: Selection, folder: Path | str) -> int:
     """Write the captures, the optical readings and, last of all, the manifest. Returns the number of captures."""
+    folder = Path(folder)
     uses = Counter(name for names in selection.chosen().values() for name in names)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: something is there already. Give a new or empty folder.")

@@ -17,14 +17,14 @@ _COMMIT_EVERY = 128
 
 
 def replay_verdicts(
-    manifest: Manifest, bundle: Bundle, *, window_start_us: float | None = None, store: Path | None = None
+    manifest: Manifest, bundle: Bundle, *, window_start_us: float | None = None, store: Path | str | None = None
 ) -> Iterator[Verdict]:
     """The verdicts of a replay. With a `store` folder, each is given once it is stored with its captures."""
     results = replay(manifest, bundle, window_start_us=window_start_us)
     if store is None:
         yield from (result.record(bundle.identity) for result in results)
         return
-    with create_store(store, RIG, "replay") as opened:
+    with create_store(Path(store), RIG, "replay") as opened:
         for name in {entry.specimen for entry in manifest.entries}:
             if opened.specimens.get(name):
                 raise InputError(f"{store}: specimen {name} has been replayed into it already. Give a new folder.")

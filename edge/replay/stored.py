@@ -21,14 +21,14 @@ _PAGE = 128  # verdicts; reading them with their captures locks the store for ab
 class Selection:
     """A store's folder, and which of its specimens: those named, or all; with `finished`, those that ended validly."""
 
-    folder: Path
+    folder: Path | str
     specimens: Sequence[str] = ()
     finished: bool = False
 
     def chosen(self) -> dict[str, list[str]]:
         """The names of the chosen specimens of each rig."""
         known, chosen = [], {}
-        for rig in rigs_in(self.folder):
+        for rig in rigs_in(Path(self.folder)):
             with open_store(self.folder, rig) as store:
                 specimens = store.specimens.all()
             known += [each.name for each in specimens]
@@ -49,7 +49,7 @@ class Selection:
         return _opened(self.folder, self.chosen())
 
 
-def _opened(folder: Path, chosen: dict[str, list[str]]) -> Iterator[tuple[Store, list[str]]]:
+def _opened(folder: Path | str, chosen: dict[str, list[str]]) -> Iterator[tuple[Store, list[str]]]:
     for rig, names in chosen.items():
         with open_store(folder, rig) as store:
             yield store, names

@@ -127,8 +127,9 @@ def rigs_in(folder: Path) -> list[str]:
     return rigs
 
 
-def open_store(folder: Path, rig: str) -> Store:
+def open_store(folder: Path | str, rig: str) -> Store:
     """A rig's existing database, to read it, deliver from it or add a request."""
+    folder = Path(folder)
     if rig not in _rigs(folder):
         raise NothingStoredError(f'{folder.resolve()}: nothing is stored for rig "{rig}". Start crackwatch run.')
     return Store(Database(folder / f"{rig}{SUFFIX}"))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from edge.errors import InputError
@@ -48,7 +50,10 @@ def test_the_lap_joint_folder_gives_the_published_inspections(data, tmp_path):
     with new_file(tmp_path / "m.csv") as stream:
         draft_manifest(data / "phm2019", channels=["ch2"], drive="ch1").write(stream)
     drafted, published = (
-        [(each.specimen, each.cycles, each.baseline, each.rows) for each in read_manifest(file).entries]
+        [
+            (each.specimen, each.cycles, each.baseline, [row._replace(file=Path(row.file)) for row in each.rows])
+            for each in read_manifest(file).entries
+        ]
         for file in (tmp_path / "m.csv", data / "phm2019" / "manifest.csv")
     )
     assert drafted == published
