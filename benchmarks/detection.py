@@ -4,7 +4,6 @@ python -m benchmarks.detection [SEEDS]      (5 by default; 0 scores the shipped 
 """
 
 import sys
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,15 +13,13 @@ import numpy as np
 from benchmarks import targets
 from edge.judging.inspection import judge, take_baseline
 from edge.models.bundle import load_bundle
-from firmware_bridge.emulator.sensing import DRIFTING, STABLE, draw_history
 from training.detector.build import Plan, build
-from training.detector.courses import play
 from training.detector.source import draw_samples, setup_for, simulated_split
 from training.detector.trainer import Recipe
 from training.evaluation.scoring import confusion, score
 from training.simulation.specimen import load_specimen
 
-STEPS, COURSES = 8000, 12_000  # under a third of the default, for fifteen trainings
+STEPS, COURSES = 10_000, 50_000  # a third of the default steps, for fifteen trainings
 
 
 def make_targets(tables, rng):
@@ -32,6 +29,8 @@ def make_targets(tables, rng):
         "+-10 C": targets.stable(tables, rng, conditions=targets.WARM),
         "+-10 C, no thermometer": targets.stable(tables, rng, conditions=targets.WARM, thermometer=False),
         "drifting": targets.drifting(tables, rng),
+        "foreign drift": targets.foreign(tables, rng),
+        "sudden": targets.sudden(tables, rng),
     }
 
 
@@ -85,26 +84,6 @@ def print_plain_threshold(bundle, tuning, scored):
         print(f"{name:24}accuracy {found.accuracy:.2%}, false positives {found.false_positive_rate:.2%}, at {best:.3f}")
 
 
-def print_debonding(bundle, tables, scored, rng):
-    def kinds(calls):
-        names = ("crack or sensor" if "crack or sensor" in call.reason else call.state for call in calls)
-        return ", ".join(f"{name} {count}" for name, count in Counter(names).most_common())
-
-    print("\nA disc that slowly loses 0.7 in log gain, once it is 0.2 below the baseline; and cracks from 1 mm")
-    progress = np.linspace(0, 1, targets.INSPECTIONS + 1)
-    for name, conditions in (("stable", STABLE), ("drifting", DRIFTING)):
-        courses = []
-        for table in tables:
-            sensing = draw_history(rng, conditions).at(progress, rng)
-            sensing = sensing._replace(log_gain=sensing.log_gain - 0.7 * np.clip(2 * progress - 1, 0, 1))
-            courses.append(play(table, rng, sensing, 0 * progress, 0 * progress, samples=2000))
-        print(
-            f"{name:10}discs:  {kinds(call for call in calls_of(bundle, courses) if (call.log_amplitude or 0) < -0.2)}"
-        )
-        pairs = zip(calls_of(bundle, scored[name]), lengths(scored[name]), strict=True)
-        print(f"{name:10}cracks: {kinds(call for call, mm in pairs if mm >= 1)}")
-
-
 def main(seeds):
     tables, rng = targets.target_tables(), np.random.default_rng(2027)
     adapting, scoring = tables[:32], tables[32:]
@@ -112,7 +91,6 @@ def main(seeds):
     print("Simulated: 64 specimens that no training saw")
     print_rows("The shipped bundle", [shipped], scored)
     print_plain_threshold(shipped, make_targets(adapting, rng), scored)
-    print_debonding(shipped, scoring, scored, rng)
     if not seeds:
         return
 

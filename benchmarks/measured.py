@@ -20,7 +20,7 @@ from training.evaluation.scoring import confusion, measure_sizing
 from training.simulation.specimen import load_specimen
 
 SCORED = ("T3", "T4", "T5")  # T1 has no usable baseline
-STEPS, COURSES, MISMATCH = 4000, 12_000, 1.0  # as for the shipped bundle
+STEPS, COURSES, MISMATCH = 6000, 20_000, 1.0  # as for the shipped bundle
 
 
 def summary(calls, truth):

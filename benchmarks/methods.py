@@ -8,6 +8,7 @@ loss weight are chosen with those 32 specimens' labels, which our methods never 
 import argparse
 import time
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from benchmarks.skada_peer import train_skada
 from edge.judging.call import Call
 from edge.judging.observation import observe, open_path
 from training.detector.build import Plan
+from training.detector.samples import samples_of
 from training.detector.source import draw_samples, paper_samples, setup_for, simulated_split
 from training.detector.trainer import PAPER_RECIPE, Recipe, train
 from training.detector.wgan import translated
@@ -78,10 +80,13 @@ class Study:
             for part in (tables[:ADAPTED_ON], tables[ADAPTED_ON:])
         )
         self.adaptation = Target(*map(np.concatenate, zip(*self.firsts, strict=True)))
-        if paper:
-            self.source = paper_samples(specimen, setup)
-        else:
-            self.source = draw_samples(setup, simulated_split(specimen, setup).source, courses, rng, Plan().mismatch)
+        own = simulated_split(specimen, setup).source
+        self.source = (
+            paper_samples(specimen, setup) if paper else draw_samples(setup, own, courses, rng, Plan().mismatch)
+        )
+        # What perfect adaptation would know: the targets' own conditions, with labels, on many specimens.
+        many = [*own, *tables[:ADAPTED_ON]]
+        self.labelled = samples_of(setup, chain(targets.stable(many, rng), targets.drifting(many, rng)))
         self.compared = [balanced(each.inputs, each.crack_mm) for each in (self.source, *self.tests)]
 
     def methods(self):
@@ -90,6 +95,7 @@ class Study:
             print_row(name, [[test.scored(test.indices[:, index] > _threshold(first, index)) for first, test in pairs]])
         for name, method in METHODS.items():
             self._run(name, train, method=method)
+        self._run("1D-CNN, given labels of the target's kind", train, source=self.labelled, method="cnn")
         self._skada(self.adaptation.inputs)
         source, unlabelled = torch.from_numpy(self.compared[0].values), torch.from_numpy(self.adaptation.inputs)
         torch.manual_seed(0)
@@ -116,14 +122,15 @@ class Study:
             pilot = replace(self.recipe, method=method, steps=self.recipe.steps // 4)
             pilots = {w: train_skada(self.source, inputs, replace(pilot, alpha=w), 0) for w in SKADA_WEIGHTS}
             weight = max(pilots, key=lambda w: _scored(pilots[w], self.adaptation).accuracy)
-            self._run(f"skada {method.upper()}, reg {weight}", train_skada, inputs, method=method, alpha=weight)
+            for each in dict.fromkeys([SKADA_WEIGHTS[0], weight]):  # its default, and the best
+                self._run(f"skada {method.upper()}, reg {each}", train_skada, inputs, method=method, alpha=each)
 
-    def _run(self, name, fit, inputs=None, **changes):
+    def _run(self, name, fit, inputs=None, source=None, **changes):
         inputs = self.adaptation.inputs if inputs is None else inputs
         scores, mmds, seconds = [], [], []
         for seed in self.seeds:
             start = time.process_time()
-            detector = fit(self.source, inputs, replace(self.recipe, **changes), seed)
+            detector = fit(source or self.source, inputs, replace(self.recipe, **changes), seed)
             seconds.append(time.process_time() - start)
             scores.append([_scored(detector, test) for test in self.tests])
             with torch.no_grad():
@@ -165,8 +172,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", choices=("methods", "healthy", "sweeps"), default="methods")
     parser.add_argument("--paper", action="store_true", help="the paper's source, raw min-max windows and optimiser")
-    parser.add_argument("--steps", type=int, default=500)
-    parser.add_argument("--courses", type=int, default=4000, help="simulated tests in the source")
+    parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument("--courses", type=int, default=20_000, help="simulated tests in the source")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     torch.set_num_threads(1)

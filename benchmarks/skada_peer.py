@@ -59,7 +59,7 @@ def train_skada(source, target_inputs, recipe, seed):
         "max_epochs": recipe.steps,
         "lr": recipe.learning_rate,
         "optimizer__momentum": 0.9,
-        "optimizer__weight_decay": 1e-4,
+        "optimizer__weight_decay": recipe.weight_decay,
         "optimizer__fused": True,
         "callbacks": [_Schedule(recipe), GradientNormClipping(2.0)],
         "train_split": None,

@@ -29,7 +29,7 @@ def course(table, rng, conditions, near_mm=0.0, far_mm=0.0, thermometer=True):
     near_mm, far_mm = (np.concatenate([[0], np.broadcast_to(each, INSPECTIONS)]) for each in (near_mm, far_mm))
     sensing = draw_history(rng, conditions).at(progress, rng)
     played = play(table, rng, sensing, near_mm, far_mm, thermometer=thermometer, samples=10 * _RECORD_US)
-    return played._replace(drifting=conditions is DRIFTING)
+    return played._replace(drifting=conditions.phase_rad != (0, 0))
 
 
 def growth(rng, cracked_share=0.5, least_mm=1.0, most_mm=8.0):
@@ -42,11 +42,37 @@ def stable(tables, rng, cracked_share=0.5, conditions=STABLE, least_mm=1.0, ther
     return [course(table, rng, conditions, growth(rng, cracked_share, least_mm), 0, thermometer) for table in tables]
 
 
-def drifting(tables, rng):
+def drifting(tables, rng, conditions=DRIFTING):
     """For each specimen, under bedding-in that may revert: no crack, one across the hole only, and its own."""
     courses = []
     for table in tables:
-        courses.append(course(table, rng, DRIFTING))
-        courses.append(course(table, rng, DRIFTING, far_mm=growth(rng, rng.uniform(0.2, 0.8), 0.25)))
-        courses.append(course(table, rng, DRIFTING, growth(rng, rng.uniform(0.3, 0.9), 0.25)))
+        courses.append(course(table, rng, conditions))
+        courses.append(course(table, rng, conditions, far_mm=growth(rng, rng.uniform(0.2, 0.8), 0.25)))
+        courses.append(course(table, rng, conditions, growth(rng, rng.uniform(0.3, 0.9), 0.25)))
+    return courses
+
+
+def sudden(tables, rng):
+    """All of the bedding-in comes before a path's only inspection, and in half the tests a crack of 3 to 5 mm too."""
+    rising, courses = replace(DRIFTING, reverting_share=0), []
+    for table in tables:
+        for crack_mm in (*np.zeros(10), *rng.uniform(3, 5, 10)):
+            sensing = draw_history(rng, rising).at([0, 1], rng)
+            courses.append(play(table, rng, sensing, np.array([0, crack_mm]), np.zeros(2), samples=10 * _RECORD_US))
+    return courses
+
+
+def foreign(tables, rng):
+    """As `drifting`, but the shape changes in a way that no training has: a wave unrelated to the packet grows in."""
+    time_s, direct, window = np.arange(10 * _RECORD_US) / 10e6, slice(300, 520), slice(300, 750)
+    courses = drifting(tables, rng, replace(DRIFTING, shape=(0, 0)))
+    for each in courses:
+        tones = np.cos(2 * np.pi * (np.outer(time_s, rng.uniform(160e3, 300e3, 12)) + rng.random(12)))
+        wave = tones.sum(axis=1) * np.clip((time_s - 30e-6) / 8e-6, 0, 1)
+        wave *= rng.uniform(0.2, 0.4) / np.linalg.norm(wave[window])
+        shares = -np.expm1(-np.linspace(0, 1, INSPECTIONS + 1)[1:] / rng.uniform(0.03, 0.2))
+        for share, inspection in zip(shares, each.inspections, strict=True):
+            volts = inspection.captures[0].volts
+            changed = volts + share * np.linalg.norm(volts[window]) * wave
+            volts[:] = changed * np.linalg.norm(volts[direct]) / np.linalg.norm(changed[direct])
     return courses

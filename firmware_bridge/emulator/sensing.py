@@ -24,9 +24,9 @@ class Sensing(NamedTuple):
     """The state of a path's sensing. Each field is one value, or one for each record.
 
     `log_gain` and `phase_rad` (a lag) act on the whole record. `shape` weighs slow modulations and short echoes. Its
-    norm is the relative change of shape in the two burst durations after the first arrival, and it leaves the direct
-    packet's amplitude and phase as they were. `open_share` is the part of a crack that the hold load opens. `noise_v`
-    is white, as read at 10 MHz.
+    norm is the relative change of shape in the two burst durations after the first arrival, and it leaves amplitude and
+    phase as they were over the first `kept_bursts` of them. `open_share` is the part of a crack that the hold load
+    opens. `noise_v` is white, as read at 10 MHz.
     """
 
     log_gain: Values = 0.0
@@ -34,6 +34,7 @@ class Sensing(NamedTuple):
     shape: NDArray[np.complex128] = _NO_SHAPE_CHANGE
     modulations: tuple[float, ...] = _MODULATIONS  # cycles in a burst's duration
     echoes: tuple[float, ...] = _ECHOES  # delays in burst durations
+    kept_bursts: float = 1.0
     temperature_c: Values = ROOM_C
     stretch_per_c: float = STRETCH_PER_C
     open_share: float = 1.0
@@ -186,8 +187,7 @@ def direct_packet(table: WaveformTable) -> tuple[int, int]:
 def _reshaped(table: WaveformTable, envelope: NDArray[np.complex64], sensing: Sensing) -> NDArray[np.complex64]:
     """The envelopes with their shape changed, scaled so that the healthy direct packet peaks at `PACKET_V`."""
     healthy, (arrival, duration) = _healthy(table), direct_packet(table)
-    direct = healthy[arrival : arrival + duration]
-    scale = np.float32(PACKET_V / np.abs(direct).max())
+    scale = np.float32(PACKET_V / np.abs(healthy[arrival : arrival + duration]).max())
     shape = np.atleast_2d(sensing.shape)
     if not shape.any():
         return envelope * scale
@@ -201,17 +201,13 @@ def _reshaped(table: WaveformTable, envelope: NDArray[np.complex64], sensing: Se
     along = terms @ healthy[window].conj() / np.vdot(healthy[window], healthy[window])
     change = shape @ (terms - np.outer(along, healthy[window]))
     size = np.linalg.norm(shape, axis=1) * np.linalg.norm(healthy[window]) / (np.linalg.norm(change, axis=1) + 1e-30)
-    changed = direct + size[:, None] * change[:, :duration]
-    undo = (
-        scale
-        * np.linalg.norm(direct)
-        / np.linalg.norm(changed, axis=1)
-        / np.exp(1j * np.angle(changed @ direct.conj()))
-    )
+    kept = healthy[arrival : arrival + round(sensing.kept_bursts * duration)]
+    changed = kept + size[:, None] * change[:, : len(kept)]
+    undo = scale * np.linalg.norm(kept) / np.linalg.norm(changed, axis=1) / np.exp(1j * np.angle(changed @ kept.conj()))
 
     weights = (shape * (size * undo)[:, None]).astype(np.complex64)
-    kept = (undo - weights @ along).astype(np.complex64)[:, None]
-    result = envelope * (kept + weights[:, : len(sensing.modulations)] @ modulations)
+    own = (undo - weights @ along).astype(np.complex64)[:, None]
+    result = envelope * (own + weights[:, : len(sensing.modulations)] @ modulations)
     for weight, delay in zip(weights.T[len(sensing.modulations) :], delays, strict=True):
         result += weight[:, None] * np.roll(envelope, delay, axis=1)
     return result

@@ -39,12 +39,12 @@ def detector(
         float, typer.Option(min=0, max=2e-3, help="Relative delay for each degree; the default is aluminium's.")
     ] = 2.5e-4,
     steps: Annotated[int | None, typer.Option(min=1, help="Training steps, if not the recipe's.")] = None,
-    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 30_000,
+    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 50_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     unchecked: Annotated[bool, typer.Option("--unchecked", help="Export even a model that fails, for study.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train a crack detector for a specimen, and export it as a bundle."""
+    """Train a crack detector and export it as a bundle."""
     from training.detector.job import train_bundle
 
     bundle = train_bundle(
@@ -78,7 +78,7 @@ def calibrate_lengths(
     model: Annotated[str, typer.Option(help="A bundle's folder, or a shipped bundle's name.")] = "centre-hole",
     as_json: AsJson = False,
 ) -> None:
-    """Copy a bundle with its crack lengths fitted to optical measurements. Its calls do not change."""
+    """Fit a copy of a bundle to optical crack lengths. Its calls do not change."""
     from edge.models.bundle import load_bundle
     from training.detector.calibration import calibrate
     from training.detector.recorded import recorded_courses

@@ -7,23 +7,27 @@ from scipy.special import expit
 from edge.models.card import Sizing, Thresholds
 from training.detector.samples import Samples
 
-_FALSE_POSITIVES = {False: 0.002, True: 0.005}  # allowed on steady and on drifting paths
+_STEADY_CALLED, _ALARMING = 0.002, 0.0003  # the shares of healthy inspections that are allowed
+_LEAST_ALARM, _MOST = 0.95, 0.99
 _PLAIN_CRACK_MM = 4.0
 _LEAST_DETECTED, _MOST_FLAGGED = 0.9, 0.05
 
 Outputs = NDArray[np.float32]
 
 
-def choose_thresholds(held_out: Samples, outputs: Outputs) -> Thresholds:
-    """The lowest probabilities at which healthy paths are seldom called, and as good as never count for an alarm."""
+def choose_thresholds(held_out: Samples, outputs: Outputs, drifting_called: float) -> Thresholds:
+    """The lowest probabilities at which healthy paths are seldom called, and as good as never count for an alarm.
+
+    `drifting_called` is the share of drifting paths' healthy inspections that may be called.
+    """
     probability, healthy = expit(outputs[:, 0].astype(float)), held_out.crack_mm == 0
-    crack = 0.5
-    for drifting, share in _FALSE_POSITIVES.items():
+    alarming = probability * (outputs[:, 2] >= Thresholds().alarm_mm)
+    crack, alarm = 0.5, _LEAST_ALARM
+    for drifting, share in ((False, _STEADY_CALLED), (True, drifting_called)):
         if (rows := healthy & (held_out.drifting == drifting)).any():
             crack = max(crack, float(np.quantile(probability[rows], 1 - share)))
-    crack = min(crack, 0.99)
-    default = Thresholds()
-    return Thresholds(crack=round(crack, 4), alarm=max(default.alarm, round(crack, 4)))
+            alarm = max(alarm, crack, float(np.quantile(alarming[rows], 1 - _ALARMING)))
+    return Thresholds(crack=round(min(crack, _MOST), 4), alarm=round(min(alarm, _MOST), 4))
 
 
 def choose_sizing(held_out: Samples, outputs: Outputs, thresholds: Thresholds, longest_mm: float) -> Sizing:

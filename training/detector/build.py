@@ -1,7 +1,7 @@
 """From a specimen, and any recordings of it, to an accepted bundle."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +29,14 @@ class Plan:
     """`courses` simulated tests make the source. In the share `mismatch`, cracks depart from the simulation as much."""
 
     recipe: Recipe = field(default_factory=Recipe)
-    courses: int = 30_000
+    courses: int = 50_000
     mismatch: float = 0.2
     seed: int = 0
     checked: bool = True
+
+    def by_mismatch(self, plate: float, sketch: float) -> float:
+        """A setting that runs from its value for a well simulated plate to that for a sketch of a joint."""
+        return float(np.interp(self.mismatch, [0.2, 1], [plate, sketch]))
 
 
 def build(
@@ -44,6 +48,8 @@ def build(
     """
     torch.set_num_threads(1)  # layers this small gain nothing from more, and the result is the same on any machine size
     recorded, baselines = (None, None) if target is None else _unlabelled(setup, target)
+    # The less like reality the simulation is, the less its fine detail is worth learning.
+    plan = replace(plan, recipe=replace(plan.recipe, weight_decay=plan.by_mismatch(1, 15) * plan.recipe.weight_decay))
     rng = np.random.default_rng(plan.seed)
     with Progress(console=Console(stderr=True)) as progress:
 
@@ -59,7 +65,7 @@ def build(
 
     outputs = detector.outputs(torch.from_numpy(held_out.inputs)).numpy()
     on_baselines = outputs[:0] if baselines is None else detector.outputs(torch.from_numpy(baselines.inputs)).numpy()
-    thresholds = acceptance.choose_thresholds(held_out, outputs)
+    thresholds = acceptance.choose_thresholds(held_out, outputs, plan.by_mismatch(0.005, 0.01))
     scores = acceptance.scores(held_out, outputs, on_baselines, thresholds)
     if plan.checked and (objections := acceptance.objections(scores)):
         raise InputError(

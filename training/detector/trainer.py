@@ -17,6 +17,7 @@ Method = Literal["mmd-dann", "dann", "dan", "ddc", "wgan-gp", "cnn"]
 _LONGEST_MM = 14.0  # the length is learnt a little past the sizing range, so that "at least" is reached surely
 _PARTNERS = 16
 _AMPLE_TARGET = 256  # a smaller target is no distribution yet, and pulls on the features that much less
+_LEAST_ALIGNED = 8
 _MOST_GRADIENT = 2.0  # the adversarial game can otherwise run away
 _REMATCH_STEPS = 500
 
@@ -51,7 +52,8 @@ class Recipe:
     steps: int = 30_000
     batch: int = 256
     aligned_batch: int = 64
-    learning_rate: float = 0.05
+    learning_rate: float = 0.1
+    weight_decay: float = 2e-4
     alpha: float | None = None
     reversal: float | None = None
     match_classes: bool = True
@@ -84,20 +86,20 @@ def train(
     detector = Detector(*inputs.shape[1:])
     head = DomainHead(detector.features)
     parameters = [*detector.parameters(), *head.parameters()]
-    optimiser = torch.optim.SGD(parameters, recipe.learning_rate, momentum=0.9, weight_decay=1e-4, fused=True)
+    optimiser = torch.optim.SGD(parameters, recipe.learning_rate, 0.9, weight_decay=recipe.weight_decay, fused=True)
     average = torch.optim.swa_utils.AveragedModel(detector, use_buffers=True)
-    labelled, aligned = recipe.batch, recipe.aligned_batch
+    # The last `aligned` labelled samples are the ones that the target's are aligned with.
+    labelled, aligned = recipe.batch, max(round(trust * recipe.aligned_batch), _LEAST_ALIGNED)
     for step in range(recipe.steps):
         progress = step / recipe.steps
         rows = usable[torch.randint(len(usable), (labelled,))]
-        batch = [inputs[rows]]
         if adapting and recipe.match_classes:
             if step % min(_REMATCH_STEPS, max(recipe.steps // 4, 1)) == 0:
-                pairs = _Pairs(detector, inputs, target)
-            batch += pairs.draw(aligned)
-        elif adapting:
-            batch.append(target[torch.randint(len(target), (aligned,))])
-        features = detector.extractor(torch.cat(batch))
+                pairs = _Pairs(detector, inputs, usable, target)
+            rows[-aligned:], target_rows = pairs.draw(aligned)
+        else:
+            target_rows = torch.randint(len(target), (aligned * adapting,))
+        features = detector.extractor(torch.cat([inputs.index_select(0, rows), target.index_select(0, target_rows)]))
         hidden = detector.hidden(features if terms.on_hidden else features[:labelled])
         loss = label_loss(detector.predict(hidden[:labelled]), cracked[rows], crack_mm[rows], recipe.healthy_weight)
         if terms.adversarial:
@@ -122,14 +124,16 @@ def train(
 class _Pairs:
     """Target samples, each with the source samples most like it among those that the network puts in the same class."""
 
-    def __init__(self, detector: Detector, source: Tensor, target: Tensor) -> None:
-        self._source = source[torch.randint(len(source), (4096,))]
-        self._target = target[torch.randperm(len(target))[:1024]]
-        distances = torch.cdist(self._target.flatten(1), self._source.flatten(1))
-        cracked, called = (detector.outputs(inputs)[:, 0] > 0 for inputs in (self._source, self._target))
+    def __init__(self, detector: Detector, source: Tensor, usable: Tensor, target: Tensor) -> None:
+        candidates = usable[torch.randint(len(usable), (4096,))]
+        self._target_rows = torch.randperm(len(target))[:1024]
+        source, target = source[candidates], target[self._target_rows]
+        distances = torch.cdist(target.flatten(1), source.flatten(1))
+        cracked, called = (detector.outputs(inputs)[:, 0] > 0 for inputs in (source, target))
         distances += distances.max() * (called[:, None] != cracked)
-        self._nearest = distances.topk(_PARTNERS, largest=False).indices
+        self._nearest = candidates[distances.topk(_PARTNERS, largest=False).indices]
 
-    def draw(self, count: int) -> list[Tensor]:
-        rows = torch.randint(len(self._target), (count,))
-        return [self._source[self._nearest[rows, torch.randint(_PARTNERS, (count,))]], self._target[rows]]
+    def draw(self, count: int) -> tuple[Tensor, Tensor]:
+        """Rows of the source, and the rows of the target that they partner."""
+        drawn = torch.randint(len(self._nearest), (count,))
+        return self._nearest[drawn, torch.randint(_PARTNERS, (count,))], self._target_rows[drawn]
