@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.targets import target_tables
+from benchmarks.targets import erratic, target_tables
 from edge.alarms.evidence import Evidence
 from edge.judging.inspection import Inspection, judge, take_baseline
 from edge.models.bundle import load_bundle
@@ -72,6 +72,17 @@ def false_alarms(bundle, tables, total, seed, thermometer):
     )
 
 
+def erratic_alarms(bundle, tables, seed):
+    alarmed = {False: [], True: []}
+    for course in erratic(tables, np.random.default_rng([seed, 1])):
+        evidence = Evidence()
+        for call in judge(bundle, take_baseline(bundle, course.baseline)[0], course.inspections)[1]:
+            evidence.add(Verdict("", "", None, *call), RULE, NO_STOP)
+        alarmed[course.crack_mm.any()].append(evidence.confirmed)
+    healthy, cracked = (f"{sum(tests)} of {len(tests)}" for tests in alarmed.values())
+    print(f"erratic drift: crack alarms in {healthy} healthy tests, and in {cracked} with a crack", flush=True)
+
+
 def delays(bundle, tables, span, seed, thermometer):
     """The crack starts after a healthy stretch of up to `span`, and takes `span` inspections to reach 3 mm."""
     late, lengths_mm = [], []
@@ -105,6 +116,7 @@ def main():
     print(f"model {bundle.name} ({bundle.identity}); {RULE.confirm} of {RULE.of}")
     if options.inspections:
         false_alarms(bundle, tables, options.inspections, options.seed, not options.no_thermometer)
+    erratic_alarms(bundle, tables, options.seed)
     for span in options.spans:
         some = (
             tables

@@ -1,6 +1,6 @@
 """Detection and sizing on the simulated targets, for the shipped bundle and for bundles adapted to each class mix.
 
-python -m benchmarks.detection [SEEDS]      (5 by default; 0 scores the shipped bundle alone)
+python -m benchmarks.detection [SEEDS [MODEL]]      (5 seeds by default; with 0, only the finished bundle is scored)
 """
 
 import sys
@@ -19,7 +19,7 @@ from training.detector.trainer import Recipe
 from training.evaluation.scoring import confusion, score
 from training.simulation.specimen import load_specimen
 
-STEPS, COURSES = 10_000, 50_000  # a third of the default steps, for fifteen trainings
+STEPS, COURSES = 10_000, 60_000  # a third of the default steps, for fifteen trainings
 
 
 def make_targets(tables, rng):
@@ -29,6 +29,7 @@ def make_targets(tables, rng):
         "+-10 C": targets.stable(tables, rng, conditions=targets.WARM),
         "+-10 C, no thermometer": targets.stable(tables, rng, conditions=targets.WARM, thermometer=False),
         "drifting": targets.drifting(tables, rng),
+        "erratic drift": targets.erratic(tables, rng),
         "foreign drift": targets.foreign(tables, rng),
         "sudden": targets.sudden(tables, rng),
     }
@@ -84,12 +85,12 @@ def print_plain_threshold(bundle, tuning, scored):
         print(f"{name:24}accuracy {found.accuracy:.2%}, false positives {found.false_positive_rate:.2%}, at {best:.3f}")
 
 
-def main(seeds):
+def main(seeds=5, model="centre-hole"):
     tables, rng = targets.target_tables(), np.random.default_rng(2027)
     adapting, scoring = tables[:32], tables[32:]
-    scored, shipped = make_targets(scoring, rng), load_bundle("centre-hole")
+    scored, shipped = make_targets(scoring, rng), load_bundle(model)
     print("Simulated: 64 specimens that no training saw")
-    print_rows("The shipped bundle", [shipped], scored)
+    print_rows(f"{shipped.name} ({shipped.identity})", [shipped], scored)
     print_plain_threshold(shipped, make_targets(adapting, rng), scored)
     if not seeds:
         return
@@ -109,4 +110,4 @@ def main(seeds):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 5)
+    main(*map(int, sys.argv[1:2]), *sys.argv[2:3])

@@ -172,7 +172,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", choices=("methods", "healthy", "sweeps"), default="methods")
     parser.add_argument("--paper", action="store_true", help="the paper's source, raw min-max windows and optimiser")
-    parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument("--steps", type=int, default=1000)
     parser.add_argument("--courses", type=int, default=20_000, help="simulated tests in the source")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()

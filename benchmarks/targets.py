@@ -76,3 +76,30 @@ def foreign(tables, rng):
             changed = volts + share * np.linalg.norm(volts[window]) * wave
             volts[:] = changed * np.linalg.norm(volts[direct]) / np.linalg.norm(changed[direct])
     return courses
+
+
+def erratic(tables, rng):
+    """Gain, phase and shape each take a course of their own, of kinds that no training has.
+
+    For each specimen: two healthy tests, and one with a crack.
+    """
+    progress, courses = np.linspace(0, 1, INSPECTIONS + 1), []
+
+    def way():
+        step = np.tanh((progress - rng.uniform(0.2, 0.7)) / rng.uniform(0.04, 0.2))
+        walk = np.convolve(rng.normal(size=len(progress) + 4).cumsum(), np.ones(5), "valid")
+        chosen = rng.choice([progress, step, np.sin(np.pi * progress) ** 2, walk])
+        return np.abs(chosen - chosen[0]) / np.abs(chosen - chosen[0]).max()
+
+    for table in tables:
+        for cracked_share in (0, 0, rng.uniform(0.3, 0.9)):
+            history = draw_history(rng, replace(DRIFTING, log_gain=(0, 0), phase_rad=(0, 0)))
+            sensing = history.at(progress, rng)
+            sensing = sensing._replace(
+                log_gain=sensing.log_gain + rng.uniform(*DRIFTING.log_gain) * way(),
+                phase_rad=sensing.phase_rad + rng.uniform(*DRIFTING.phase_rad) * way(),
+                shape=np.outer(way(), history.shapes.sum(axis=0)),
+            )
+            near_mm = np.append(0, growth(rng, cracked_share, 0.25))
+            courses.append(play(table, rng, sensing, near_mm, 0 * progress, samples=10 * _RECORD_US))
+    return courses

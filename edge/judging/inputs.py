@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from edge.judging.path_state import Baseline
 from edge.models.card import Setup
 
-_CHANNELS = 20
 _FINE = np.float32(1 / 0.02)  # changes below 2 % pass in proportion, and larger ones as their logarithm
 _TINY = np.float32(1e-20)
 
@@ -51,13 +50,25 @@ def network_inputs(
     points = setup.points
     if setup.inputs == "raw":
         return min_max(signals[:, :points].real)
-    parts = np.arcsinh(change.view(np.float32) * _FINE)
-    inputs = np.empty((len(change), _CHANNELS, points), np.float32)
-    inputs[:, 0:4], inputs[:, 4:8] = parts[..., :-2:2], parts[..., 1:-2:2]
-    inputs[:, 8:12], inputs[:, 12:16] = parts[..., -2:-1], parts[..., -1:]
-    inputs[:, 16:19] = np.arcsinh(np.array(circumstances, np.float32).reshape(-1, 3, 1) * _FINE)
-    inputs[:, 19] = _constants(baseline.signal[:points].tobytes(), setup.preparation.direct_points).envelope
-    return inputs
+    values = np.zeros((len(change), 9 * points + 11), np.float32)
+    if circumstances:
+        values[:, : 8 * points + 8] = change.view(np.float32).reshape(len(change), -1)
+        values[:, -points - 3 : -points] = circumstances
+    np.arcsinh(values * _FINE, out=values)
+    values[:, -points:] = _constants(baseline.signal[:points].tobytes(), setup.preparation.direct_points).envelope
+    return values.take(_places(points), axis=1)
+
+
+@lru_cache
+def _places(points: int) -> NDArray[np.intp]:
+    """Where each input is in a row of changes, circumstances and envelope. One gather is quicker than six copies.
+
+    The channels: 4 changes of amplitude and 4 of phase along the window; the same 8 for the direct packet and the 3
+    circumstances, each repeated along it; the baseline's envelope.
+    """
+    changed = np.arange(8 * (points + 1)).reshape(4, points + 1, 2).transpose(2, 0, 1).reshape(8, points + 1)
+    repeated = np.append(changed[:, -1], changed.size + np.arange(3))
+    return np.vstack([changed[:, :-1], np.tile(repeated[:, None], points), changed.size + 3 + np.arange(points)])
 
 
 class _Constants(NamedTuple):

@@ -39,7 +39,7 @@ def detector(
         float, typer.Option(min=0, max=2e-3, help="Relative delay for each degree; the default is aluminium's.")
     ] = 2.5e-4,
     steps: Annotated[int | None, typer.Option(min=1, help="Training steps, if not the recipe's.")] = None,
-    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 50_000,
+    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 60_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     unchecked: Annotated[bool, typer.Option("--unchecked", help="Export even a model that fails, for study.")] = False,
     as_json: AsJson = False,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ class Plan:
     """`courses` simulated tests make the source. In the share `mismatch`, cracks depart from the simulation as much."""
 
     recipe: Recipe = field(default_factory=Recipe)
-    courses: int = 50_000
+    courses: int = 60_000
     mismatch: float = 0.2
     seed: int = 0
     checked: bool = True
@@ -55,7 +56,7 @@ def build(
 
         def drawn(part: Sequence[WaveformTable], courses: int, what: str) -> Samples:
             task = progress.add_task(f"Drawing {what}", total=courses)
-            return draw_samples(setup, part, courses, rng, plan.mismatch, lambda: progress.advance(task))
+            return draw_samples(setup, part, courses, rng, plan.mismatch, partial(progress.advance, task))
 
         source = source or drawn(tables.source, plan.courses, "the source")
         held_out = drawn(tables.held_out, plan.courses // 5 + 1, "held-out tests")

@@ -102,7 +102,10 @@ def _random_conditions(rng: np.random.Generator, steady_share: float) -> Conditi
 def _random_sensing(
     rng: np.random.Generator, conditions: Conditions, progress: NDArray[np.float64], mismatch: float
 ) -> Sensing:
-    sensing = draw_history(rng, conditions).at(progress, rng)
+    history = draw_history(rng, conditions)
+    if rng.random() < 0.6 * (1 - mismatch):  # only its signature tells a crack from this
+        history = departures.other_course(rng, history)
+    sensing = history.at(progress, rng)
     if rng.random() < 0.75:
         sensing = departures.other_bedding(rng, sensing, mismatch)
     if rng.random() < 0.3:

@@ -1,11 +1,27 @@
 """Ways in which a real path departs from the simulated one. `mismatch` is 1 where the simulation is only a sketch."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_bridge.emulator.sensing import SHAPE_TERMS, Sensing
+from firmware_bridge.emulator.sensing import SHAPE_TERMS, History, Sensing
 
 Array = NDArray[np.float64]
+
+
+def other_course(rng: np.random.Generator, history: History) -> History:
+    """As much bedding-in, but gain, phase and shape each go their own way: quick or steady, reverting or not."""
+    paces = np.exp(rng.uniform(np.log(0.03), np.log(2), 4))
+    reached = -np.expm1(-1 / paces)
+    shares = np.clip(rng.uniform([-0.5, -1.5, -1.5, -1.5], 1.5), 0, 1)
+    return replace(
+        history,
+        bedded=(history.bedded[0] / reached[0], history.bedded[1] / reached[1]),
+        shapes=history.shapes / reached[2:, None],
+        paces=paces,
+        reversion=(rng.uniform(0.1, 0.7), rng.uniform(0.02, 0.6), shares),
+    )
 
 
 def other_bedding(rng: np.random.Generator, sensing: Sensing, mismatch: float) -> Sensing:
@@ -22,7 +38,7 @@ def other_bedding(rng: np.random.Generator, sensing: Sensing, mismatch: float) -
     return sensing._replace(
         shape=shape * (size / (np.linalg.norm(shape, axis=1) + 1e-30))[:, None],
         modulations=tuple(rng.uniform(-1, 1, SHAPE_TERMS - echoes) * rng.uniform(0.5, 2.2)),
-        echoes=tuple(rng.uniform(-0.2, 0.8, echoes)),
+        echoes=tuple(rng.uniform(-0.2, rng.choice([0.8, 1.5]), echoes)),
         kept_bursts=rng.choice([rng.uniform(0.45, 0.7), 1, 2], p=[leading, 1 - leading - whole, whole]),
         log_gain=sensing.log_gain + size * (1 - mismatch) * np.clip(rng.normal(0, 0.19), -0.38, 0.38),
     )

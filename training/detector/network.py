@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_WIDTH = 32
+_WIDTH = 48
 _MM = 4.0  # lengths leave the last layer in units of this
 
 

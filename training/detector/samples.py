@@ -49,5 +49,8 @@ def samples_of(setup: Setup, courses: Iterable[Course]) -> Samples | None:
         crack_mm = course.crack_mm[[fault is None for fault in seen.faults]].astype(np.float32)
         drifting, sized = (np.full(len(crack_mm), flag, bool) for flag in (course.drifting, course.sized))
         parts.append(Samples(seen.inputs, crack_mm, drifting, sized, seen.changes[:, 2, -1].copy()))
-    samples = Samples._make(map(np.concatenate, zip(*parts, strict=True))) if parts else None
-    return samples if samples and len(samples.inputs) else None
+    return joined(parts) if any(len(part.inputs) for part in parts) else None
+
+
+def joined(parts: Sequence[Samples]) -> Samples:
+    return Samples._make(map(np.concatenate, zip(*parts, strict=True)))

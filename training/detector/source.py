@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from edge.errors import InputError
 from edge.judging.observation import Inspection
@@ -12,7 +13,7 @@ from firmware_bridge.capture import Capture
 from firmware_bridge.emulator.sensing import STRETCH_PER_C
 from firmware_bridge.emulator.waveforms import WaveformTable
 from training.detector.courses import random_course
-from training.detector.samples import Course, Samples, samples_of
+from training.detector.samples import Course, Samples, joined, samples_of
 from training.simulation.augmentation import augment
 from training.simulation.randomised import random_tables
 from training.simulation.specimen import Specimen
@@ -21,6 +22,7 @@ from training.simulation.sweep import sweep_cases
 SOLVES = 10
 _TABLES_A_SOLVE = 32
 _PAPER_WINDOW = 451
+_COURSES_A_JOB = 3000
 
 
 class Split(NamedTuple):
@@ -84,16 +86,24 @@ def draw_samples(
     courses: int,
     rng: np.random.Generator,
     mismatch: float,
-    on_course: Callable[[], object] = lambda: None,
+    on_drawn: Callable[[int], object] = lambda _: None,
 ) -> Samples:
-    def drawn(number: int) -> WaveformTable:
-        on_course()
-        return tables[number % len(tables)]
-
-    samples = samples_of(setup, (random_course(drawn(number), rng, mismatch) for number in range(courses)))
-    if samples is None:
+    """Samples of this many random tests, drawn on every core. They do not depend on how many cores there are."""
+    jobs = [range(first, min(first + _COURSES_A_JOB, courses)) for first in range(0, courses, _COURSES_A_JOB)]
+    calls = (delayed(_drawn)(setup, tables, *job, mismatch) for job in zip(jobs, rng.spawn(len(jobs)), strict=True))
+    parts = []
+    for job, part in zip(jobs, Parallel(-1 if len(jobs) > 1 else 1, return_as="generator")(calls), strict=True):
+        parts += [part] if part else []
+        on_drawn(len(job))
+    if not parts:
         raise InputError(
             "no simulated record gives a usable baseline. Check that the specimen's burst and path are the records', "
             "and with crackwatch-train dispersion that S0 arrives after the crosstalk ends."
         )
-    return samples
+    return joined(parts)
+
+
+def _drawn(
+    setup: Setup, tables: Sequence[WaveformTable], numbers: range, rng: np.random.Generator, mismatch: float
+) -> Samples | None:
+    return samples_of(setup, (random_course(tables[number % len(tables)], rng, mismatch) for number in numbers))

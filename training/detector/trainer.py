@@ -51,7 +51,7 @@ class Recipe:
     method: Method = "mmd-dann"
     steps: int = 30_000
     batch: int = 256
-    aligned_batch: int = 64
+    aligned_batch: int = 32
     learning_rate: float = 0.1
     weight_decay: float = 2e-4
     alpha: float | None = None
@@ -62,7 +62,13 @@ class Recipe:
 
 
 PAPER_RECIPE = Recipe(
-    steps=2000, batch=64, learning_rate=1e-3, match_classes=False, healthy_weight=1.0, least_crack_mm=0.0
+    steps=2000,
+    batch=64,
+    aligned_batch=64,
+    learning_rate=1e-3,
+    match_classes=False,
+    healthy_weight=1.0,
+    least_crack_mm=0.0,
 )
 
 
