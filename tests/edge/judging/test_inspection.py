@@ -5,7 +5,7 @@ import pytest
 
 from edge.judging.inspection import Inspection, compare, judge, take_baseline
 from edge.judging.path_state import PathState
-from firmware_bridge.emulator.sensing import SHAPE_TERMS
+from firmware_bridge.emulator.sensing import DRIFTING, SHAPE_TERMS, draw_history
 
 BEDDED_SHAPE = 0.3 * np.exp(2j * np.arange(SHAPE_TERMS) ** 2) / np.sqrt(SHAPE_TERMS)
 
@@ -37,6 +37,23 @@ def test_bedding_in_that_reverts_is_healthy(centre_hole, sensed):
     shares = [0.3, 0.7, 1, 1, 0.7, 0.4, 0.1, 0]
     later = [sensed(log_gain=0.59 * share, phase_rad=1.1 * share, shape=BEDDED_SHAPE * share) for share in shares]
     assert states(centre_hole, sensed(), later) == {"healthy"}
+
+
+def test_a_rise_that_reverts_while_phase_and_shape_stay_seldom_counts_for_an_alarm(centre_hole, sensed, unseen_tables):
+    rng, alarming = np.random.default_rng(0), []
+    for table in [*range(len(unseen_tables))] * 2:
+        history = replace(draw_history(rng, DRIFTING), reversion=(0.5, 0.2, np.array([1, 0, 0, 0])))
+        first, *later = (sensed(table=table, **history.at(at, rng)._asdict()) for at in np.linspace(0, 1, 30))
+        alarming += [call.alarming for call in calls(centre_hole, first, later)]
+    assert np.mean(alarming) < 0.01
+
+
+def test_most_cracks_that_come_together_with_a_rise_are_called(centre_hole, sensed, unseen_tables):
+    risen = [
+        states(centre_hole, sensed(table=table), [sensed(4.0, table=table, log_gain=0.4, phase_rad=0.5)])
+        for table in range(len(unseen_tables))
+    ]
+    assert risen.count({"cracked"}) >= 0.75 * len(risen)
 
 
 def test_a_crack_is_seen_while_the_packet_is_still_above_the_baseline(centre_hole, sensed):

@@ -24,6 +24,19 @@ def test_bedding_in_has_the_gain_phase_and_change_of_shape_asked_for(sensed, uns
     )
 
 
+@pytest.mark.parametrize("kept_bursts", [0.5, 2])
+def test_a_change_of_shape_keeps_the_size_of_the_part_asked_for(sensed, unseen_tables, kept_bursts):
+    shape = draw_history(np.random.default_rng(1), DRIFTING).shapes.sum(axis=0)
+    before, after = (hilbert(sensed(shape=each * shape, kept_bursts=kept_bursts, **CLEAN).volts) for each in (0, 2))
+    start, length = 5 * np.array(direct_packet(unseen_tables[0]))
+
+    def ratio(bursts):
+        part = slice(start, start + round(bursts * length))
+        return np.linalg.norm(after[part]) / np.linalg.norm(before[part])
+
+    assert ratio(kept_bursts) == pytest.approx(1, abs=0.015) and ratio(1) != pytest.approx(1, abs=0.03)
+
+
 def test_warming_delays_each_arrival_in_proportion(sensed):
     cold, warm = (hilbert(sensed(temperature_c=each, **CLEAN).volts)[900:1100] for each in (22, 32))
     assert np.angle(np.vdot(warm, cold)) == pytest.approx(2 * np.pi * 230e3 * 100e-6 * 2.5e-3, rel=0.15)

@@ -5,6 +5,7 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from joblib import parallel_config
 
 from edge.errors import InputError
 from edge.judging.inspection import Inspection, judge, take_baseline
@@ -39,6 +40,14 @@ def course(sensed, lengths, truth=None, **sensing):
 def test_held_out_specimens_are_in_no_other_part(tables, unseen_tables):
     assert len(tables.held_out) >= len(unseen_tables) / 5
     assert len({id(table) for part in tables for table in part}) == sum(map(len, tables)) == len(unseen_tables)
+
+
+def test_the_source_does_not_depend_on_the_number_of_cores(tables, monkeypatch):
+    monkeypatch.setattr("training.detector.source._COURSES_A_JOB", 20)
+    shared = draw_samples(SETUP, tables.source, 50, np.random.default_rng(0), 0.2)
+    with parallel_config(backend="sequential"):
+        alone = draw_samples(SETUP, tables.source, 50, np.random.default_rng(0), 0.2)
+    assert np.array_equal(shared.inputs, alone.inputs) and np.array_equal(shared.crack_mm, alone.crack_mm)
 
 
 def test_a_seed_reproduces_and_each_method_trains_differently(source):
