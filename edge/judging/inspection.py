@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from edge.judging import quality
 from edge.judging.call import Call
 from edge.judging.discs import Scaling, Testimony, weigh_alone
+from edge.judging.floor import least_probability
 from edge.judging.observation import Inspection, Observed, observe, open_path
 from edge.judging.path_state import PathState
 from edge.judging.sizing import Length, length
@@ -94,7 +95,12 @@ def _calls(bundle: Bundle, state: PathState, seen: Observed, alone: bool) -> tup
     for call in seen.faults:
         if call is None:
             row, (output, (from_baseline, _, from_reference)) = next(rows)
-            call = _call(bundle.card, state, output, from_baseline.real, from_reference)
+            change = from_baseline.real
+            call = _call(bundle.card, state, output, change, from_reference)
+            if not call.alarming and (
+                floor := least_probability(bundle.card, state.baseline, seen.signals[row], -change, seen.noises_v[row])
+            ):
+                call = _call(bundle.card, state, output, change, from_reference, floor)
             if call.state == "cracked":
                 if alone and _has_grown(bundle.card, call):
                     call = weigh_alone(call, _scaling(state, seen, row))
@@ -116,7 +122,9 @@ def _change_text(change: float) -> str:
     return f"direct packet {math.expm1(change):+z.0%} from the baseline"
 
 
-def _call(card: Card, state: PathState, output: list[float], change: float, from_reference: complex) -> Call:
+def _call(
+    card: Card, state: PathState, output: list[float], change: float, from_reference: complex, floor: float = 0.0
+) -> Call:
     logit, *quantiles_mm = output
     if not math.isfinite(logit + sum(quantiles_mm)):
         return quality.fault("bad_record", "the network gives no number for this packet")
@@ -124,7 +132,7 @@ def _call(card: Card, state: PathState, output: list[float], change: float, from
         cause = "more than bedding-in gives: the gain or a disc has changed, so take a new baseline"
         return quality.fault("gain", f"the packet is {math.exp(change):.1f} times the baseline's, {cause}")
     baseline, thresholds = state.baseline, card.thresholds
-    probability = 1 / (1 + math.exp(min(-logit, 60.0)))
+    probability = max(1 / (1 + math.exp(min(-logit, 60.0))), floor)
     reason = _change_text(change)
     if probability < thresholds.crack:
         if not baseline.cracked:
@@ -136,7 +144,7 @@ def _call(card: Card, state: PathState, output: list[float], change: float, from
     if from_reference.real < change - 0.02:
         reason += f" and {math.expm1(from_reference.real):+.0%} from its strongest"
     size = length(card.sizing, baseline, quantiles_mm, from_reference, state.beyond)
-    alarming = probability >= thresholds.alarm and sorted(quantiles_mm)[1] >= thresholds.alarm_mm
+    alarming = (probability if sorted(quantiles_mm)[1] >= thresholds.alarm_mm else floor) >= thresholds.alarm
     return Call("cracked", reason, probability, *size, alarming, change)
 
 

@@ -63,6 +63,15 @@ def test_a_crack_is_seen_while_the_packet_is_still_above_the_baseline(centre_hol
     assert cracked.state == "cracked" and cracked.log_amplitude > 0
 
 
+@pytest.mark.parametrize("left", [0.75, 0.4, 0.1])
+def test_a_large_fall_of_the_direct_packet_alone_always_counts_for_an_alarm(centre_hole, sensed, unseen_tables, left):
+    gain = np.interp(np.arange(4000), [260, 280, 520, 580], [1, left, left, 1]).astype(np.float32)
+    for table in range(len(unseen_tables)):
+        capture = sensed(table=table)
+        [call] = calls(centre_hole, sensed(table=table), [replace(capture, volts=gain * capture.volts)])
+        assert call.state == "cracked" and call.alarming
+
+
 def test_a_slow_crack_is_never_absorbed(centre_hole, sensed):
     slow = calls(centre_hole, sensed(), [sensed(length, rate_hz=2e6) for length in np.linspace(0, 3, 1500)])
     assert all(call.alarming for call in slow[-100:])
