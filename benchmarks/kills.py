@@ -56,6 +56,9 @@ def live(folder, ready, last):
                 settings, store, clock, driver=lab.driver(), announce=announce, dispatcher=dispatcher
             ) as monitor:
                 ready.send(None)
+                if store.requests.open():  # the kill came between a request and its answer
+                    monitor.serve()
+                    continue
                 if current is None:
                     monitor.apply(StartSpecimen(name=f"S{number}"))
                 while not monitor.campaign.board.active("fracture"):
