@@ -14,14 +14,15 @@ import numpy as np
 from benchmarks.targets import judged
 from edge.diagnosis.scoring import confusion, measure_sizing
 from edge.files.manifest import read_manifest
-from training.detector.build import TrainingPlan, build, estimator_for
+from training.detector.build import COURSES, TrainingPlan, build, estimator_for
 from training.detector.calibration import calibrate
 from training.detector.recorded import recorded_tests
 from training.detector.source import design_for, draw_samples, simulated_split
+from training.detector.trainer import RECIPES
 from training.simulation.specimen import load_specimen
 
 SCORED = ("T3", "T4", "T5")  # T1 has no usable baseline
-PLAN = TrainingPlan(mismatch=1.0)  # as for the shipped bundle
+PLAN = TrainingPlan(RECIPES["referred"], COURSES["referred"], mismatch=1.0)  # as for the shipped bundle
 
 
 def summary(calls, truth):
@@ -38,8 +39,9 @@ def main(seeds):
     recorded = {test.specimen: test for test in recorded_tests(manifest)}
     truth = np.concatenate([lengths[1:] for name in SCORED for lengths in recorded[name].crack_mm.values()])
     specimen = load_specimen("lap-joint")
-    builds = simulated_split(specimen, design_for(specimen))
-    estimator = estimator_for(design_for(specimen), builds.source, PLAN)
+    design = design_for(specimen, "referred")
+    builds = simulated_split(specimen, design)
+    estimator = estimator_for(design, builds.source, PLAN)
     source = draw_samples(estimator, builds.source, PLAN.courses, np.random.default_rng(0), PLAN.mismatch)
     print("Measured: PHM 2019 specimens T3, T4 and T5")
     with TemporaryDirectory() as folder:

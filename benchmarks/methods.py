@@ -55,7 +55,7 @@ def main():
     specimen, bundle, rng = load_specimen("centre-hole"), load_bundle("centre-hole"), np.random.default_rng(0)
     estimator, plan = Estimator(bundle.card, bundle.tables), TrainingPlan()
     source = draw_samples(estimator, simulated_split(specimen, bundle.card).source, plan.courses, rng, plan.mismatch)
-    least_loss = -bundle.tables[0].at(np.array([1.5]))[0][0, 0, 0]
+    least_loss = -bundle.tables[0].at(np.array([1.5]))[0, 0, 0]
     for name, builds in target_builds(specimen).items():
         unlabelled = samples_of(estimator, drifting_tests(bundle.drawing, builds[::2], rng))
         tests = list(drifting_tests(bundle.drawing, builds[1::2], rng))

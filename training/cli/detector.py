@@ -39,7 +39,9 @@ def detector(
         float, typer.Option(min=0, max=2e-3, help="Relative delay for each degree; the default is aluminium's.")
     ] = 2.5e-4,
     steps: Annotated[int | None, typer.Option(min=1, help="Training steps, if not the recipe's.")] = None,
-    courses: Annotated[int, typer.Option(min=20, max=200_000, help="Simulated tests to learn from.")] = 4000,
+    courses: Annotated[
+        int | None, typer.Option(min=20, max=200_000, help="Simulated tests to learn from, if not the recipe's.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     unchecked: Annotated[bool, typer.Option("--unchecked", help="Export even a model that fails, for study.")] = False,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes to use; by default one for each core.")] = None,

@@ -1,7 +1,7 @@
 """From a specimen's builds, and any recordings of it, to an accepted bundle."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 
 from edge.diagnosis.acquisition import Acquisition
 from edge.diagnosis.lamb.bundle import NETWORK_FILE, REHEARSAL_FILE, SOURCE_FILE, TABLE_FILE, Bundle, write_bundle
-from edge.diagnosis.lamb.card import Allowances, Card, Design, Sizing, Thresholds
+from edge.diagnosis.lamb.card import Allowances, Card, Design, Inputs, Sizing, Thresholds
 from edge.diagnosis.lamb.findings import Estimator
 from edge.diagnosis.lamb.network import test_inputs
 from edge.diagnosis.lamb.table import tables_to_bytes
@@ -28,6 +28,8 @@ from training.detector.source import Split, draw_samples
 from training.detector.tables import expectations, resolved_mm
 from training.detector.trainer import Recipe, train
 
+COURSES: dict[Inputs, int] = {"tracked": 16_000, "referred": 4000, "raw": 4000}
+_MOST_HELD_OUT_COURSES = 2000
 _DRIFTING_CALLED = 0.03  # of healthy inspections in the harshest drift; a single call raises no alarm
 _KEPT_SAMPLES = 400
 _REHEARSED_BUILDS, _REHEARSED_PATHS = 6, 32  # the most builds, and the most paths in all of them
@@ -42,8 +44,8 @@ class TrainingPlan:
     The sizing range ends at `sized_share` of the longest simulated crack, if the paths resolve that much.
     """
 
-    recipe: Recipe = field(default_factory=Recipe)
-    courses: int = 4000
+    recipe: Recipe
+    courses: int
     mismatch: float = 0.2
     seed: int = 0
     checked: bool = True
@@ -56,7 +58,7 @@ class TrainingPlan:
 
 def estimator_for(design: Design, builds: Sequence[Build], plan: TrainingPlan) -> Estimator:
     """The tables of these builds, with a card that has no network yet."""
-    tables, packets, scaling_ratio = expectations(design, builds)
+    tables, packets, scaling_ratio = expectations(design, builds, design.inputs == "tracked")
     limits_mm = [
         min(resolved_mm(table, _PLATE_TABLE_ERROR), plan.sized_share * float(table.crack_mm[-1])) for table in tables
     ]
@@ -95,7 +97,7 @@ def build(
             return draw_samples(estimator, part, tests, rng, plan.mismatch, jobs, advance)
 
         source = source or drawn(builds.source, plan.courses, "the source")
-        held_out = drawn(builds.held_out, plan.courses // 2, "held-out tests")
+        held_out = drawn(builds.held_out, min(plan.courses // 2, _MOST_HELD_OUT_COURSES), "held-out tests")
         adapted_on = (recorded or source).inputs
         training = progress.add_task("Training", total=plan.recipe.steps)
         detector = train(source, adapted_on, plan.recipe, plan.seed, lambda: progress.advance(training))
@@ -116,7 +118,7 @@ def build(
         update={
             "thresholds": Thresholds(alarm=round(float(expit(logit(chosen.alarm) - logit(chosen.crack))), 4)),
             "sizing": estimator.card.sizing.model_copy(update={"interval_scale": scale}),
-            "test_outputs": detector.logits(test_inputs(*source.inputs.shape[1:]))[:, None].tolist(),
+            "test_outputs": detector.outputs(test_inputs(*source.inputs.shape[1:])).tolist(),
             "adapted_to": tuple(dict.fromkeys(test.specimen for test in target or ())),
             "training": asdict(plan)
             | {

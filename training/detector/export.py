@@ -16,8 +16,8 @@ TOLERANCE = 1e-4
 
 def to_onnx(detector: Detector, examples: NDArray[np.float32]) -> bytes:
     """The network's file, once ONNX Runtime agrees with PyTorch on the examples."""
-    model, expected = _exported(detector, examples), detector.logits(examples)
-    found = Network(model, "the exported network")(examples)[:, 0]
+    model, expected = _exported(detector, examples), detector.outputs(examples)
+    found = Network(model, "the exported network")(examples)
     if not (error := np.max(np.abs(found - expected) / np.maximum(np.abs(expected), 1))) <= TOLERANCE:
         raise RuntimeError(f"the exported network is {error:.1e} from PyTorch's; nothing was written")
     return model

@@ -7,21 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from edge.diagnosis.lamb.bundle import Bundle, check_destination
-from edge.diagnosis.lamb.card import Card
+from edge.diagnosis.lamb.card import Card, Inputs
 from edge.errors import InputError
 from edge.files.manifest import read_manifest
 from training.detector import calibration
 from training.detector.acceptance import GROUP_TITLES
-from training.detector.build import TrainingPlan, build, estimator_for
+from training.detector.build import COURSES, TrainingPlan, build, estimator_for
 from training.detector.recorded import recorded_builds, recorded_tests
 from training.detector.samples import samples_of
 from training.detector.source import design_for, paper_test, record_us, simulated_split, split
 from training.detector.tables import watching_paths
-from training.detector.trainer import PAPER_RECIPE, Adaptation, Recipe
+from training.detector.trainer import RECIPES, Adaptation
 from training.planning.rating import rate
 from training.simulation.specimen import SpecimenFile, load_specimen
 
 _OWN_SOURCE_SHARE = 0.8  # a lab's own lengths may end anywhere, where ours end at the ligament's end
+# A trail is learnt from many builds that are close to the truth. A joint's are not close, and a lab's own are few.
+_MOST_TRACKED_MISMATCH = 0.5
 
 
 def train_bundle(
@@ -36,7 +38,7 @@ def train_bundle(
     mismatch: float,
     stretch_per_c: float,
     steps: int | None,
-    courses: int,
+    courses: int | None,
     seed: int,
     checked: bool,
     jobs: int,
@@ -46,13 +48,14 @@ def train_bundle(
         raise InputError("--calibrate needs --target, a manifest with optical lengths in crack_mm.")
     check_destination(out)
     specimen = load_specimen(specimen_name_or_file)
-    design = design_for(specimen, paper, stretch_per_c)
+    inputs: Inputs = "raw" if paper else "referred" if source or mismatch > _MOST_TRACKED_MISMATCH else "tracked"
+    design = design_for(specimen, inputs, stretch_per_c)
     recorded = list(recorded_tests(read_manifest(target))) if target else None
     sized = list(recorded_tests(read_manifest(target), keep_sized=True)) if calibrate and target else []
     if calibrate:
         calibration.require_readings(sum(int(np.sum(mm > 0)) for test in sized for mm in test.crack_mm.values()))
-    recipe = PAPER_RECIPE if paper else Recipe()
-    plan = TrainingPlan(replace(recipe, method=method, steps=steps or recipe.steps), courses, mismatch, seed, checked)
+    recipe = replace(RECIPES[inputs], method=method, steps=steps or RECIPES[inputs].steps)
+    plan = TrainingPlan(recipe, courses or COURSES[inputs], mismatch, seed, checked)
     if source:
         design, own = recorded_builds(read_manifest(source), design, record_us(design))
         builds, plan = split(own), replace(plan, sized_share=_OWN_SOURCE_SHARE)

@@ -1,4 +1,4 @@
-"""The loss terms and schedules of Wang et al. 2023."""
+"""The loss terms and schedules of Wang et al. 2023, and one for the length."""
 
 import math
 
@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 MANY_KERNELS = (0.25, 0.5, 1.0, 2.0, 4.0)  # squared bandwidths, in mean squared distances
+_LEVELS = torch.tensor([0.05, 0.5, 0.95])
 
 
 def mmd(source: Tensor, target: Tensor, bandwidths: tuple[float, ...] = MANY_KERNELS) -> Tensor:
@@ -28,6 +29,12 @@ def mmd(source: Tensor, target: Tensor, bandwidths: tuple[float, ...] = MANY_KER
 def label_loss(logits: Tensor, cracked: Tensor, healthy_weight: float | Tensor) -> Tensor:
     """Cross-entropy (equation 1), in which a healthy sample weighs `healthy_weight`."""
     return functional.binary_cross_entropy_with_logits(logits, cracked, cracked + healthy_weight * (1 - cracked))
+
+
+def length_loss(quantiles: Tensor, log_ratios: Tensor) -> Tensor:
+    """The pinball loss of the 5, 50 and 95 % points. A row whose ratio is NaN adds nothing."""
+    errors = (log_ratios.nan_to_num()[:, None] - quantiles) * log_ratios.isfinite()[:, None]
+    return torch.maximum(_LEVELS * errors, (_LEVELS - 1) * errors).sum(dim=1).mean()
 
 
 def domain_loss(logits: Tensor, sources: int) -> Tensor:

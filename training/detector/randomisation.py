@@ -5,6 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.diagnosis.acquisition import Acquisition
+from edge.diagnosis.lamb.card import Design
+from firmware_bridge.capture import Capture
 from firmware_bridge.synthetic.sensing import SHAPE_TERMS, Sensing, SensingHistory
 
 Array = NDArray[np.float64]
@@ -62,6 +65,27 @@ def debonded(rng: np.random.Generator, progress: Array, sensings: dict[int, Sens
     loss = rng.uniform(0.2, 1.2) * np.clip((progress - start) / (1 - start), 0, 1) ** rng.uniform(0.5, 2)
     lag_rad, distortion = rng.normal(0, 0.3) * loss, rng.choice([0, 0.6]) * loss
     return {path: _shaded(rng, sensing, loss, lag_rad, distortion) for path, sensing in sensings.items()}
+
+
+def touched(rng: np.random.Generator, design: Design, acquisitions: list[Acquisition]) -> list[Acquisition]:
+    """These inspections with something on the plate, which damps the waves as they travel, and sends back an echo."""
+    loss, slope = rng.uniform(0.05, 0.5), rng.choice(3) * rng.random()
+    echo, delay = loss * rng.uniform(-0.5, 0.5) * rng.choice(2), rng.uniform(0.05, 0.8)
+    duration_s, start_s = design.burst.duration_s, 0.85 * min(each.arrival_s for each in design.preparations)
+
+    def changed(capture: Capture) -> Capture:
+        bursts = (np.arange(len(capture.volts)) / capture.sample_rate_hz - start_s) / duration_s
+        waves = capture.volts * (bursts > 0)
+        damped = waves * np.exp(-loss * (1 + slope * (bursts - 0.7)))
+        damped += echo * np.roll(waves, round(delay * duration_s * capture.sample_rate_hz))
+        return replace(capture, volts=np.where(bursts > 0, damped, capture.volts).astype(np.float32))
+
+    return [
+        each._replace(
+            records=[record._replace(captures=list(map(changed, record.captures))) for record in each.records]
+        )
+        for each in acquisitions
+    ]
 
 
 def _shaded(rng: np.random.Generator, sensing: Sensing, loss: Array, lag_rad: Array, most_shape: Array) -> Sensing:

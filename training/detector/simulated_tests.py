@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +72,7 @@ def in_one_room(histories: Sequence[SensingHistory], progress: Array, rng: np.ra
 
 
 def random_test(
-    design: Design, build: Build, best_paths: Sequence[int], rng: np.random.Generator, mismatch: float
+    design: Design, builds: Sequence[Build], best_paths: Sequence[int], rng: np.random.Generator, mismatch: float
 ) -> SpecimenTest:
     """A test under conditions wider than any one lab's, on all paths or a few. `best_paths` has one for each seen site.
 
@@ -79,30 +80,53 @@ def random_test(
     The greater the `mismatch`, the less the crack is as simulated.
     """
     drawing, seldom = design.drawing, rng.random() < 0.5
-    count = int(_log_uniform(rng, 1, 6) if seldom else _log_uniform(rng, 8, 40))
-    progress = np.concatenate([[0], np.sort(rng.random(count))])
+    build, other = (builds[each] for each in rng.integers(len(builds), size=2))
+    count = int(_log_uniform(rng, 1, 6) if seldom else _log_uniform(rng, 8, 80 - 40 * mismatch))
+    regular = not seldom and rng.random() < 0.6 * (1 - mismatch)
+    progress = np.linspace(0, 1, count + 1) if regular else np.concatenate([[0], np.sort(rng.random(count))])
     wirings = [[int(rng.choice(best_paths))], sorted(set(best_paths)), range(len(drawing.paths))]
-    paths = wirings[rng.choice(3, p=[0.5, 0.2, 0.3])]
+    paths = wirings[rng.choice(3, p=[0.6, 0.25, 0.15])]
     conditions = _random_conditions(rng, mismatch, steady_share=0.3)
     sensings = dict(zip(paths, _random_sensings(rng, conditions, len(paths), progress, mismatch), strict=True))
 
     crack_mm = {}
     for site in rng.permutation(len(drawing.sites))[: rng.choice(3, p=[0.4, 0.5, 0.1])]:
         name = drawing.sites[site].name
-        crack_mm[name] = _growth(rng, progress, float(build.series_at(name).crack_mm[-1]), seldom)
+        crack_mm[name] = _growth(rng, progress, float(build.series_at(name).crack_mm[-1]), seldom, mismatch)
     played_mm = {name: each * np.exp(rng.normal(0, 0.45 * mismatch**2)) for name, each in crack_mm.items()}
     drifting = conditions.phase_rad != (0, 0)
     if crack_mm and len(paths) == 1 and rng.random() < 1.25 * (mismatch - 0.2):
         longest_mm = np.max(list(crack_mm.values()), axis=0)
         sensings = {path: randomisation.other_crack(rng, longest_mm, each, mismatch) for path, each in sensings.items()}
-    if rng.random() < 0.12 * (1 - mismatch):
+    if rng.random() < 0.08 * (1 - mismatch):
         disc = drawing.paths[int(rng.choice(paths))][rng.integers(2)]
         through = {path: each for path, each in sensings.items() if disc in drawing.paths[path]}
         sensings, drifting = sensings | randomisation.debonded(rng, progress, through), True
 
     shape: CrackShape = "corner" if rng.random() < 0.25 else "through"
-    acquisitions = play(drawing, build, rng, sensings, played_mm, shape=shape, thermometer=rng.random() < 0.65)
+    played = partial(play, drawing, rng=rng, sensings=sensings, shape=shape, thermometer=rng.random() < 0.65)
+    acquisitions = played(build, crack_mm=played_mm)
+    if not crack_mm and not seldom and rng.random() < 0.25 * (1 - mismatch):
+        at = int(rng.integers(4, count))
+        swapped = rng.random() < 0.5
+        upset = played(other, crack_mm={})[at:] if swapped else randomisation.touched(rng, design, acquisitions[at:])
+        acquisitions = acquisitions[:at] + upset[:5]
+    elif len(crack_mm) == 1 and len(paths) == 1 and not seldom and rng.random() < 0.12 * (1 - mismatch):
+        acquisitions, crack_mm = _from_known_crack(rng, drawing, paths[0], acquisitions, crack_mm)
     return SpecimenTest(acquisitions, crack_mm, drifting=drifting, corner=shape == "corner")
+
+
+def _from_known_crack(
+    rng: np.random.Generator, drawing: Drawing, path: int, acquisitions: list[Acquisition], crack_mm: dict[str, Array]
+) -> tuple[list[Acquisition], dict[str, Array]]:
+    """The rest of one path's test, after a baseline on its crack, if it has one."""
+    [(site, lengths_mm)] = crack_mm.items()
+    at = int(np.argmax(lengths_mm > lengths_mm[-1] * rng.uniform(0.2, 0.7)))
+    if lengths_mm[at] < 1 or drawing.nearest_site(drawing.paths[path]).name != site:
+        return acquisitions, crack_mm
+    first, *later = acquisitions[at:]
+    records = [record._replace(baseline=BaselineRequest(float(lengths_mm[at]))) for record in first.records]
+    return [first._replace(records=records), *later], {site: lengths_mm[at:]}
 
 
 def _random_conditions(rng: np.random.Generator, mismatch: float, steady_share: float) -> Conditions:
@@ -155,9 +179,11 @@ def _random_sensings(
     return sensings
 
 
-def _growth(rng: np.random.Generator, progress: Array, longest_mm: float, seldom: bool) -> Array:
+def _growth(rng: np.random.Generator, progress: Array, longest_mm: float, seldom: bool, mismatch: float) -> Array:
     if seldom and rng.random() < 0.5:  # some millimetres long by the first inspection
         return np.minimum(_log_uniform(rng, 1, 8) * (1 + progress - progress[1]), longest_mm) * (progress > 0)
+    if rng.random() < 0.12 * (1 - mismatch):  # it comes at once, and stands still
+        return min(_log_uniform(rng, 1, 12), longest_mm) * (progress > rng.uniform(0, 0.9))
     start, end, power = rng.uniform(0, 0.75), 1.0, rng.uniform(1, 2)
     if rng.random() < 0.25:  # a quick crack, which the rise of bedding-in hides
         start, end, power = start / 10, rng.uniform(0.25, 1), power / 2

@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from edge.diagnosis.acquisition import Acquisition, BaselineRequest, PathRecord, SensingPath
-from edge.diagnosis.lamb.card import Card, Design
+from edge.diagnosis.lamb.card import Card, Design, Inputs
 from edge.diagnosis.lamb.causes import shading_of
 from edge.diagnosis.lamb.findings import Estimator
 from edge.diagnosis.lamb.table import SiteTable
@@ -24,6 +24,7 @@ from training.simulation.sweep import path_cases
 
 _SOURCE_SOLVES, _HELD_OUT_SOLVES = 6, 2
 _BUILDS_A_SOLVE = 12
+_MOST_BUILDS, _PATHS_A_SOLVE = 36, 144  # with the trail, a network would learn a few builds' later arrivals by heart
 _HELD_OUT_SPREAD = 0.6  # of the source's tolerances: a workshop's usual, where the source has its worst
 _TESTS_A_JOB = 250
 
@@ -35,7 +36,7 @@ class Split(NamedTuple):
     held_out: Sequence[Build]
 
 
-def design_for(specimen: SpecimenFile, raw: bool = False, stretch_per_c: float = STRETCH_PER_C) -> Design:
+def design_for(specimen: SpecimenFile, inputs: Inputs = "tracked", stretch_per_c: float = STRETCH_PER_C) -> Design:
     return Design(
         burst=specimen.burst,
         sample_rate_hz=specimen.sample_rate_hz,
@@ -43,7 +44,7 @@ def design_for(specimen: SpecimenFile, raw: bool = False, stretch_per_c: float =
         group_velocity_m_s=round(specimen.group_velocity_m_s, 1),
         stretch_per_c=stretch_per_c,
         drawing=specimen.drawing,
-        inputs="raw" if raw else "referred",
+        inputs=inputs,
     )
 
 
@@ -55,9 +56,11 @@ def record_us(design: Design) -> int:
 
 def simulated_split(specimen: SpecimenFile, design: Design, jobs: int = -1) -> Split:
     """In the source, A0 has any strength and sign, so that nothing is learnt from it."""
+    most = min(_PATHS_A_SOLVE // len(design.drawing.paths), _MOST_BUILDS) if design.inputs == "tracked" else 0
+    each = max(most, _BUILDS_A_SOLVE)
 
     def builds(seed: int, solves: int, **how: Any) -> list[Build]:
-        count, length_us = _BUILDS_A_SOLVE * solves, record_us(design)
+        count, length_us = each * solves, record_us(design)
         return random_builds(specimen, count, seed, solves=solves, record_us=length_us, jobs=jobs, **how)
 
     return Split(builds(0, _SOURCE_SOLVES, scramble_a0=True), builds(1, _HELD_OUT_SOLVES, spread=_HELD_OUT_SPREAD))
@@ -114,5 +117,5 @@ def _drawn(
 ) -> Samples | None:
     shadings = (shading_of(table, np.zeros(1))[0] for table in tables)
     best_paths = [int(shading.argmax()) for shading in shadings if shading.any()] or [0]
-    drawn = (random_test(card, builds[number % len(builds)], best_paths, rng, mismatch) for number in range(tests))
+    drawn = (random_test(card, builds, best_paths, rng, mismatch) for _ in range(tests))
     return samples_of(Estimator(card, tables), drawn)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from edge.diagnosis.lamb.card import Design, ExpectedPacket
 from edge.diagnosis.lamb.causes import shading_of
 from edge.diagnosis.lamb.change import ReferenceSignal, packet_frequency_hz
-from edge.diagnosis.lamb.table import SiteTable
+from edge.diagnosis.lamb.table import LINKED, MEASURES, SiteTable, without_signature
 from edge.errors import InputError
 from edge.signals.packets import prepare
 from edge.signals.preparation import Layout
@@ -24,6 +24,7 @@ _ASSUMED_SPREAD = np.array([0.05, 0.2, 0.4])
 _SCATTER = 0.015  # a steady path's, in amplitude and in phase
 _RESOLVED_MM, _RESOLVED_SHARE = 0.4, 0.12  # a length is sized while its standard deviation is within their sum
 _LEAST_SCALING_RATIO = 2.5
+_MODES = 8
 
 
 class Expectations(NamedTuple):
@@ -34,7 +35,7 @@ class Expectations(NamedTuple):
     scaling_ratio: float
 
 
-def expectations(design: Design, builds: Sequence[Build]) -> Expectations:
+def expectations(design: Design, builds: Sequence[Build], signatures: bool) -> Expectations:
     paths = range(len(design.drawing.paths))
     layouts = [[_layout(design, build, path) for path in paths] for build in builds]
     packets = [_packet(design, builds, [each[path] for each in layouts], path) for path in paths]
@@ -50,7 +51,7 @@ def expectations(design: Design, builds: Sequence[Build]) -> Expectations:
             )
             for shape in ("through", "corner")
         )
-        tables.append(_site_table(np.append(0.0, crack_mm), through, corner))
+        tables.append(_site_table(np.append(0.0, crack_mm), through, corner, signatures))
     return Expectations(tables, packets, round(max(_LEAST_SCALING_RATIO, 1.2 * float(np.quantile(ratios, 0.99))), 1))
 
 
@@ -58,9 +59,9 @@ def resolved_mm(table: SiteTable, table_error: float) -> float:
     """The length up to which all paths together size a crack, by the Fisher information of amplitude and phase."""
     crack_mm = np.geomspace(min(3.0, table.crack_mm[-1]), table.crack_mm[-1], 40)
     shorter, longer = 0.8 * crack_mm, np.minimum(1.2 * crack_mm, crack_mm[-1])
-    slope = (table.at(longer)[0] - table.at(shorter)[0])[:2] / (longer - shorter)[:, None]
-    mean, spread = table.at(crack_mm)
-    variance = spread[:2] ** 2 + (table_error * mean[:2]) ** 2 + _SCATTER**2
+    slope = (table.at(longer) - table.at(shorter))[:2] / (longer - shorter)[:, None]
+    mean, spread, modes = (table.at(crack_mm, each) for each in (table.mean, table.spread, table.modes))
+    variance = spread[:2] ** 2 + np.sum(modes[:, :2] ** 2, axis=0) + (table_error * mean[:2]) ** 2 + _SCATTER**2
     resolved = np.sum(slope**2 / variance, axis=(0, 2)) ** -0.5 <= _RESOLVED_MM + _RESOLVED_SHARE * crack_mm
     # A short stretch at which the change levels off only widens the interval there.
     lost = np.convolve(~resolved, np.ones(6), "valid") == 6
@@ -112,16 +113,17 @@ def _changes(
     crack_mm: Array,
     ratios: list[float],
 ) -> Array:
-    """Shape (5, length, path), from length 0, and NaN past this build's longest crack. Adds to `ratios`."""
+    """Shape (measure, length, path), from length 0, and NaN past this build's longest crack. Adds to `ratios`."""
     own_mm = build.series_at(site).crack_mm
     crack_mm = np.append(0.0, crack_mm)
-    changes = np.full((5, len(crack_mm), len(layouts)), np.nan)
+    changes = np.full((MEASURES, len(crack_mm), len(layouts)), np.nan)
     crack_mm = crack_mm[crack_mm <= (own_mm[-1] if shape == "through" else 3 * design.drawing.thickness_mm)]
     for path, layout in enumerate(layouts):
         signals = _signals(design, build, path, layout, build.records(path, {site: crack_mm}, shape))
         reference = ReferenceSignal(signals[0])
-        amplitude, phase, later, reshaped, scattered, *_ = np.transpose([reference.change(each) for each in signals])
-        changes[:, : len(crack_mm), path] = amplitude, np.unwrap(phase), later - amplitude, scattered, reshaped
+        own = np.transpose([reference.change(each).measures for each in signals])
+        own[1] = np.unwrap(own[1])
+        changes[:, : len(crack_mm), path] = own
         if shape == "through" and path == build.solve % len(layouts):
             steps = [
                 ReferenceSignal(before).change(after)
@@ -131,14 +133,16 @@ def _changes(
     return changes
 
 
-def _site_table(crack_mm: Array, through: Array, corner: Array) -> SiteTable:
-    """`through` and `corner` have shape (build, 5, length, path)."""
+def _site_table(crack_mm: Array, through: Array, corner: Array, signatures: bool) -> SiteTable:
+    """`through` and `corner` have shape (build, measure, length, path)."""
     # Where a packet all but vanishes, its phase may unwrap either way round.
     centre = np.nanmedian(through[:, 1], axis=0)
     through[:, 1] = centre + np.angle(np.exp(1j * (through[:, 1] - centre)))
     mean = np.nanmedian(through, axis=0)
-    spread = np.sqrt(np.nanmean((through - mean)[:, :3] ** 2, axis=0))
-    if len(through) < _FEW_BUILDS:
+    departures, few = through - mean, len(through) < _FEW_BUILDS
+    modes, departures[:, LINKED] = _modes(departures[:, LINKED], _MODES if signatures and not few else 0)
+    spread = np.sqrt(np.nanmean(departures[:, :3] ** 2, axis=0))
+    if few:
         spread = np.hypot(spread, _ASSUMED_SPREAD[:, None, None] * np.hypot(mean[0], mean[1]))
 
     # A corner crack is matched to a through crack by how far it has changed the packets.
@@ -149,6 +153,17 @@ def _site_table(crack_mm: Array, through: Array, corner: Array) -> SiteTable:
     through_reach, corner_reach = np.maximum.accumulate(reach, axis=1)
     corner_mm = crack_mm.copy()
     corner_mm[solved] = np.maximum(np.interp(through_reach, corner_reach, crack_mm[solved]), crack_mm[solved])
-    return SiteTable(
-        *(each.astype(np.float32) for each in (crack_mm, np.minimum(corner_mm, crack_mm + 2), mean, spread))
+    *fields, modes = (
+        each.astype(np.float32) for each in (crack_mm, np.minimum(corner_mm, crack_mm + 2), mean, spread, modes)
     )
+    return SiteTable(*fields, modes) if len(modes) else without_signature(*fields)
+
+
+def _modes(departures: Array, count: int) -> tuple[Array, Array]:
+    """Each path's principal components over all lengths, and what they leave of the builds' departures."""
+    known = np.nan_to_num(departures)
+    scaled = known / (known.std(axis=0) + 1e-3)
+    scores = np.linalg.svd(np.moveaxis(scaled, -1, 0).reshape(known.shape[-1], len(known), -1), full_matrices=False)[0]
+    scores = scores[..., :count] * len(known) ** 0.5
+    modes = np.einsum("pbk,bmlp->kmlp", scores, known) / len(known)
+    return modes, departures - np.einsum("pbk,kmlp->bmlp", scores, modes)

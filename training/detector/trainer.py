@@ -8,7 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.detector.losses import MANY_KERNELS, annealing, domain_loss, label_loss, mmd, reversal_strength
+from edge.diagnosis.lamb.card import Inputs
+from training.detector.losses import (
+    MANY_KERNELS,
+    annealing,
+    domain_loss,
+    label_loss,
+    length_loss,
+    mmd,
+    reversal_strength,
+)
 from training.detector.network import Detector, DomainHead
 from training.detector.samples import Samples
 from training.detector.wgan import translated
@@ -58,18 +67,23 @@ class Recipe:
     match_classes: bool = True
     healthy_weight: float = 1.0
     drifting_weight: float = 4.0  # times that, on a path that drifts: there a faint crack call is seldom right
+    length_weight: float = 3.0
     least_crack_mm: float = 0.8  # shorter cracks are left out of training: neither call is wrong for them
 
 
-PAPER_RECIPE = Recipe(
-    steps=2000,
-    batch=64,
-    aligned_batch=64,
-    learning_rate=1e-3,
-    match_classes=False,
-    drifting_weight=1.0,
-    least_crack_mm=0.0,
-)
+RECIPES: dict[Inputs, Recipe] = {
+    "tracked": Recipe(steps=14_000, weight_decay=5e-4, drifting_weight=2.0),
+    "referred": Recipe(),
+    "raw": Recipe(  # the paper's
+        steps=2000,
+        batch=64,
+        aligned_batch=64,
+        learning_rate=1e-3,
+        match_classes=False,
+        drifting_weight=1.0,
+        least_crack_mm=0.0,
+    ),
+}
 
 
 def train(
@@ -82,6 +96,7 @@ def train(
     inputs, target = torch.from_numpy(source.inputs), torch.from_numpy(target_inputs)
     cracked = torch.from_numpy(source.crack_mm > 0).float()
     weights = torch.from_numpy(recipe.healthy_weight * np.where(source.drifting, recipe.drifting_weight, 1)).float()
+    log_ratios = torch.from_numpy(_log_ratios(source)).float()
     if recipe.method == "wgan-gp":
         inputs = translated(inputs, target, recipe.steps // 4)
 
@@ -108,7 +123,10 @@ def train(
         batch = inputs.index_select(0, rows)
         features = detector.extractor(torch.cat([batch, target.index_select(0, target_rows)]))
         hidden = detector.hidden(features if terms.on_hidden else features[:labelled])
-        loss = label_loss(detector.predict(hidden[:labelled], batch)[:, 0], cracked[rows], weights[rows])
+        outputs = detector.predict(hidden[:labelled], batch)
+        loss = label_loss(outputs[:, 0], cracked[rows], weights[rows])
+        if detector.tracked:
+            loss = loss + recipe.length_weight * length_loss(outputs[:, 1:], log_ratios[rows])
         if terms.adversarial:
             strength = reversal_strength(progress) if recipe.reversal is None else recipe.reversal
             loss = loss + trust * domain_loss(head(features[-2 * aligned :], strength), aligned)
@@ -126,6 +144,13 @@ def train(
             average.update_parameters(detector)
         on_step()
     return average.module.eval()
+
+
+def _log_ratios(source: Samples) -> np.ndarray:
+    """The log of each through crack's true length over its estimate; NaN for those too short to be called."""
+    estimate_mm = source.evidence[:, 1]
+    sized = (np.minimum(source.crack_mm, estimate_mm) >= 1) & ~source.corner
+    return np.log(np.where(sized, source.crack_mm / estimate_mm, np.nan))
 
 
 class _Pairs:

@@ -96,7 +96,7 @@ def load_bundle(name_or_dir: str | Path) -> Bundle:
         raise InputError(f"{folder}: the network does not reproduce the card's test vectors. Train the bundle again.")
     if isinstance(card, CardV1):
         return Bundle(folder, card, network, identity)
-    tables = tables_from_bytes(_checked(folder / TABLE_FILE, card.table_sha256))
+    tables = tables_from_bytes(_checked(folder / TABLE_FILE, card.table_sha256), card.version)
     sites, paths = len(card.drawing.sites), len(card.drawing.paths)
     if (len(tables), len(card.sizing.limits_mm), tables[0].mean.shape[2], len(card.packets)) != (
         *[sites] * 2,
@@ -146,8 +146,8 @@ def _read_card(file: Path) -> tuple[Card | CardV1, str]:
     try:
         fields = json.loads(read_model_file(file))
         version = fields.get("version") if isinstance(fields, dict) else VERSION
-        if version not in (1, VERSION):
-            raise InputError(f"{file}: format version {version} is not 1 or {VERSION}. Upgrade crackwatch.")
+        if version not in range(1, VERSION + 1):
+            raise InputError(f"{file}: format version {version} is not from 1 to {VERSION}. Upgrade crackwatch.")
         return (CardV1 if version == 1 else Card).model_validate(fields), identity_of(
             fields, ("name", "training", "scores", "adapted_to", "calibrated_on")
         )

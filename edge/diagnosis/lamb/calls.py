@@ -1,13 +1,13 @@
-"""From one inspection's findings, and the network's probabilities, to a verdict for each path."""
+"""From one inspection's findings, and the network's outputs, to a verdict for each path."""
 
 import math
 from collections.abc import Sequence
 
-from edge.diagnosis.lamb.candidates import Candidate
+from edge.diagnosis.lamb.candidates import SURE_LOG_ODDS, Candidate
 from edge.diagnosis.lamb.card import Card
 from edge.diagnosis.lamb.drift import Step
 from edge.diagnosis.lamb.findings import InspectionFindings
-from edge.diagnosis.lamb.sizing import crack_length
+from edge.diagnosis.lamb.sizing import crack_length, revised
 from edge.diagnosis.lamb.table import SiteTable
 from edge.diagnosis.verdict import Verdict, fault
 from firmware_bridge.synthetic.drawing import DrawnPath
@@ -15,6 +15,7 @@ from firmware_bridge.synthetic.drawing import DrawnPath
 _SEEING_SHARE = 0.3  # a path reports a crack that shades it by this share of what the best path loses
 _FALLEN = 0.15  # a path that has lost this much from its strongest bears out that its disc is failing
 _UNHEALTHY_LOSS = 0.3  # twice the most that drift has taken from a measured packet
+_GROWING_LEGS = 3  # a touch makes one leg of a trail, and a crack one for each quarter of a millimetre
 _SHORT_OF_ALARM = 0.01
 _TOLD_APART = 0.03  # a reason gives a second change only if it differs by this much
 _DISC_FAULTS = ("gain", "no_arrival", "dead_sensor")
@@ -24,11 +25,11 @@ def path_verdicts(
     card: Card,
     tables: Sequence[SiteTable],
     findings: InspectionFindings,
-    probabilities: Sequence[float],
+    outputs: Sequence[Sequence[float]],
     amplitudes: list[float],
     falls: list[float],
 ) -> list[Verdict]:
-    """A verdict for each path, from the candidates' `probabilities`.
+    """A verdict for each path, from the network's `outputs` for each candidate.
 
     `amplitudes` are each path's change from its baseline, and `falls` its loss from its strongest.
     """
@@ -36,11 +37,12 @@ def path_verdicts(
     failed = [gain < -thresholds.disc_loss for gain in findings.gains]
     sound = [not (found or lost) for found, lost in zip(findings.faults, failed, strict=True)]
     probabilities = [
-        _bounded(card, findings, amplitudes, *each) for each in zip(findings.candidates, probabilities, strict=True)
+        _bounded(card, findings, amplitudes, candidate, 1 / (1 + math.exp(min(-logit, 60.0))))
+        for candidate, (logit, *_) in zip(findings.candidates, outputs, strict=True)
     ]
     cracks = [
-        (candidate, probability)
-        for candidate, probability in zip(findings.candidates, probabilities, strict=True)
+        (revised(findings, candidate, output[1:]), probability)
+        for candidate, probability, output in zip(findings.candidates, probabilities, outputs, strict=True)
         if probability >= thresholds.crack or candidate.remembered.declared
     ]
     reported = _reporting(cracks, sound, findings) if cracks else {}
@@ -95,12 +97,17 @@ def _bounded(
 ) -> float:
     """The network's probability, within what the estimate allows. It may say anything of an unusual change.
 
-    So it cannot dismiss a deep shadow; nor can it call a crack on a drifted path, or raise an alarm, on its own.
+    So it cannot dismiss a sure crack, nor keep the alarm from one that has cast a deep shadow step by step. In a joint,
+    any deep shadow is enough. Nor can it call a crack on a drifted path, or raise an alarm, against the estimate.
     """
-    step, thresholds = findings.steps[candidate.best_path], card.thresholds
-    if len(findings.candidates) == 1 and step.shaded and amplitudes[candidate.best_path] < -thresholds.disc_loss:
-        return max(probability, thresholds.alarm)
-    log_odds = candidate.remembered.log_odds - math.log(card.allowances.trust)
+    path, thresholds = candidate.best_path, card.thresholds
+    step, log_odds = findings.steps[path], candidate.remembered.log_odds - math.log(card.allowances.trust)
+    grown = log_odds >= SURE_LOG_ODDS and len(findings.trails[path].legs) > _GROWING_LEGS
+    if step.shaded and amplitudes[path] < -thresholds.disc_loss:
+        if grown or (card.allowances.sketch and len(findings.candidates) == 1):
+            return max(probability, thresholds.alarm)
+    if candidate.remembered.log_odds >= SURE_LOG_ODDS:
+        return max(probability, thresholds.crack)
     drifted = any(step.drift.reference.from_baseline) or findings.regimes[candidate.best_path].bedding_in > 0.5
     if drifted and log_odds < thresholds.drifted_log_odds:
         return min(probability, thresholds.crack * math.exp(log_odds - thresholds.drifted_log_odds))

@@ -11,6 +11,7 @@ from edge.diagnosis.lamb.causes import Causes
 from edge.diagnosis.lamb.drift import Step
 from edge.diagnosis.lamb.estimate import Posterior, Remembered, crack_log_odds, posterior
 from edge.diagnosis.lamb.search import Explanation, Scan
+from edge.diagnosis.lamb.table import MEASURES
 
 SURE_LOG_ODDS = 8.0  # only a crack as sure as this is built into a reference, as that cannot be undone
 _RIVAL_SHARE = 0.1  # of a crack's probability, from which another site is named beside the likeliest
@@ -25,12 +26,16 @@ class Candidate(NamedTuple):
     """A crack that may be there. Its `remembered` form has its log odds.
 
     `shading` is the loss by which each path sees it, and `rivals` are other sites that would explain the paths as well.
+    `expected` are the measures of change that it would give the best path, and `disc_share` is the probability that a
+    failing disc is the cause instead.
     """
 
     site: int
     remembered: Remembered
     length: Posterior
     shading: list[float]
+    expected: Sequence[float] = (0.0,) * MEASURES
+    disc_share: float = 0.0
     rivals: tuple[str, ...] = ()
 
     @property
@@ -80,18 +85,31 @@ def failing_discs(causes: Causes, explanation: Explanation) -> list[Remembered]:
 def _found(causes: Causes, scan: Scan, site: int, steps: Sequence[Step]) -> Candidate:
     row = scan.likeliest_row(causes, site)
     shading = causes.rows.shading[row].tolist()
-    loss = _loss(scan, row, steps, shading.index(max(shading)))
+    best = shading.index(max(shading))
+    loss, expected = _loss(scan, row, steps, best), scan.mean[:, row, best].tolist()
+    disc_share = sum(scan.by_cause[len(causes.known_mm) :]) / (sum(scan.by_cause) + scan.weights.item(0))
     log_odds = min(crack_log_odds(causes, scan), _LOSSLESS_LOG_ODDS + _LOG_ODDS_A_NEPER * loss)
     if log_odds < _HOPELESS_LOG_ODDS and not causes.known_mm[site]:
         size = float(causes.rows.size[row])
         return Candidate(
-            site, Remembered(causes.names[site], size, 0.0, log_odds), Posterior(size, 0.0, size, size), shading
+            site,
+            Remembered(causes.names[site], size, 0.0, log_odds),
+            Posterior(size, 0.0, size, size),
+            shading,
+            expected,
+            disc_share,
         )
     length, weights = posterior(causes, scan, site), scan.by_cause[: len(causes.known_mm)]
     least = _RIVAL_SHARE * sum(weights)
     rivals = tuple(causes.names[other] for other, weight in enumerate(weights) if other != site and weight > least)
     return Candidate(
-        site, Remembered(causes.names[site], length.size, length.deviation, log_odds), length, shading, rivals
+        site,
+        Remembered(causes.names[site], length.size, length.deviation, log_odds),
+        length,
+        shading,
+        expected,
+        disc_share,
+        rivals,
     )
 
 

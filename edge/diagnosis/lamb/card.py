@@ -11,9 +11,11 @@ from firmware_bridge.burst import Burst
 from firmware_bridge.settings import Section
 from firmware_bridge.synthetic.drawing import Drawing
 
-VERSION = 2
+VERSION = 3
 PAPER_POINTS = 451
 _DIRECT_SHARE = 0.75  # of the burst. Echoes and A0 overlap the packet's end, and differ from build to build
+
+Inputs = Literal["tracked", "referred", "raw"]
 
 
 class Calibration(Section):
@@ -87,7 +89,11 @@ class Allowances(Section):
 
 
 class Design(Section):
-    """The specimen and excitation that a bundle is made for. With `raw` inputs, its network is the paper's."""
+    """The specimen and excitation that a bundle is made for.
+
+    A network's `inputs` are `referred` to the path's reference. `tracked` ones add its trail, which needs a simulation
+    that can be trusted. With `raw` ones it is the paper's.
+    """
 
     burst: Burst
     sample_rate_hz: PositiveFloat
@@ -95,7 +101,7 @@ class Design(Section):
     group_velocity_m_s: PositiveFloat
     stretch_per_c: float
     drawing: Drawing
-    inputs: Literal["referred", "raw"] = "referred"
+    inputs: Inputs = "referred"
 
     @property
     def points(self) -> int:
@@ -140,7 +146,7 @@ class Card(Design):
     `adapted_to` and `calibrated_on` name recorded specimens.
     """
 
-    version: Literal[2] = 2
+    version: Literal[2, 3] = 3
     name: str
     thresholds: Thresholds = Thresholds()
     allowances: Allowances

@@ -16,6 +16,7 @@ _SPARE_POINTS, _TAIL_POINTS, _FAINT = 5, 3, 0.1
 _RAMP = np.arange(POINTS, dtype=np.float32)
 _TINY = 1e-30
 _RIDGE = 0.03**2  # a reference this close to the baseline has nothing to go back from
+_FREEDOM, _REVERSION_PRECISION = (2, 5), 4.0
 
 Signal = NDArray[np.complex64]
 
@@ -26,7 +27,8 @@ class SignalChange(NamedTuple):
     `reshaped` is the share of the direct packet that is no scaled copy of the reference's, and `scattered` the same for
     the later arrivals. A crack scatters much and reshapes little; bedding-in does both; a change of gain does neither.
     Both leave out the way back to the baseline's shape, of which the share `reverted` has been gone.
-    `direct_v` and `later_v` are the signal's rms levels.
+    `direct_v` and `later_v` are the signal's rms levels. `tilt` and `bend` are the parts of the packet's change of shape
+    that are linear and quadratic in time, with their signs.
     """
 
     log_amplitude: float
@@ -37,6 +39,15 @@ class SignalChange(NamedTuple):
     reverted: float
     direct_v: float
     later_v: float
+    tilt: complex
+    bend: complex
+
+    @property
+    def measures(self) -> tuple[float, ...]:
+        """In the order of a `SiteTable`."""
+        later, tilt, bend = self.later_log_amplitude - self.log_amplitude, self.tilt, self.bend
+        signature = tilt.real, tilt.imag, bend.real, bend.imag
+        return self.log_amplitude, self.phase_rad, later, self.scattered, self.reshaped, *signature
 
     @property
     def misfit(self) -> float:
@@ -50,7 +61,7 @@ class ReferenceSignal:
     `from_baseline` is how far each half's shape is from the baseline's, and `turned_rad` how far the packet's phase is.
     """
 
-    __slots__ = ("_norms", "_rows", "from_baseline", "has_later", "signal", "turned_rad")
+    __slots__ = ("_norms", "_rows", "back", "from_baseline", "has_later", "signal", "turned_rad")
 
     def __init__(self, signal: Signal, baseline: Signal | None = None) -> None:
         self.signal = signal
@@ -60,7 +71,8 @@ class ReferenceSignal:
         # A change of wave speed turns the phase further for each later arrival. That is no change of shape.
         ramp = halves[1] * (_RAMP - np.vdot(halves[1], halves[1] * _RAMP).real)
         ramp /= math.sqrt(np.vdot(ramp, ramp).real) + _TINY
-        rows = np.zeros((5, 2, POINTS), np.complex64)
+        rows = np.zeros((7, 2, POINTS), np.complex64)
+        rows[5:, 0] = _shapes(halves[0])
         rows[0, 0], rows[1, 1], rows[2, 1] = halves[0], halves[1], ramp
         self.from_baseline, self.turned_rad = [0.0, 0.0], 0.0
         if baseline is not None:
@@ -71,10 +83,11 @@ class ReferenceSignal:
             rows[3, 0], rows[4, 1] = back
             self.turned_rad = -cmath.phase(overlaps.item(0))
             self.from_baseline = np.linalg.norm(back, axis=1).tolist()
-        self._rows, self._norms = rows.reshape(5, -1), norms
+        self._rows, self._norms = rows.reshape(7, -1), norms
+        self.back = np.vecdot(rows[5:, 0], rows[3, 0]).tolist()
 
     def change(self, signal: Signal) -> SignalChange:
-        direct, later, ramp, direct_back, later_back = np.vecdot(self._rows, signal).tolist()
+        direct, later, ramp, direct_back, later_back, tilt, bend = np.vecdot(self._rows, signal).tolist()
         halves = signal.reshape(2, POINTS)
         direct_energy, later_energy = np.vecdot(halves, halves).tolist()
         direct_norm, later_norm = math.sqrt(direct_energy.real) + _TINY, math.sqrt(later_energy.real) + _TINY
@@ -88,7 +101,7 @@ class ReferenceSignal:
 
         direct_far, later_far = self.from_baseline
         direct_along, later_along = (direct_back * direct_turn).real, (later_back * later_turn).real
-        reverted = min(max((direct_along + later_along) / (direct_far**2 + later_far**2 + _RIDGE), 0.0), 1.1)
+        reverted = _reverted((direct_along, direct_far, reshaped), (later_along, later_far, scattered))
         reshaped -= max(reverted * (2 * direct_along - reverted * direct_far**2), 0.0)
         scattered -= max(reverted * (2 * later_along - reverted * later_far**2), 0.0)
 
@@ -102,6 +115,8 @@ class ReferenceSignal:
             reverted,
             direct_norm / POINTS**0.5,
             later_norm / POINTS**0.5,
+            tilt / (direct + _TINY),
+            bend / (direct + _TINY),
         )
 
 
@@ -110,6 +125,28 @@ def _units(signal: Signal) -> tuple[Signal, list[float]]:
     halves = signal.reshape(2, POINTS)
     norms = np.sqrt(np.vecdot(halves, halves).real) + np.float32(_TINY)
     return halves / norms[:, None], norms.tolist()
+
+
+def _reverted(*halves: tuple[float, float, float]) -> float:
+    """The share of the way back that has been gone. Each half gives its change along it, its length, and its change squared.
+
+    A half counts the less, the more it has changed in other ways, as a crack's scattered waves lead back by chance.
+    """
+    gone, way = 0.0, _REVERSION_PRECISION
+    for (along, far, changed), freedom in zip(halves, _FREEDOM, strict=True):
+        weight = freedom / (max(changed - along**2 / (far**2 + _TINY), 0.0) + _RIDGE)
+        gone, way = gone + weight * along, way + weight * (far**2 + _RIDGE / 2)
+    return min(max(gone / way, 0.0), 1.1)
+
+
+def _shapes(packet: Signal) -> Signal:
+    """The unit packet times the first and second polynomials in time that are orthonormal under its power."""
+    power = np.square(np.abs(packet))
+    line = _RAMP - power @ _RAMP
+    line /= math.sqrt(power @ np.square(line)) + _TINY
+    curve = np.square(line) - 1
+    curve -= (power @ (curve * line)) * line
+    return np.array([line, curve / (math.sqrt(power @ np.square(curve)) + _TINY)]) * packet
 
 
 def log_amplitude(reference: Signal, signal: Signal) -> float:

@@ -3,14 +3,13 @@
 import math
 
 from edge.diagnosis.lamb.card import Thresholds
-from edge.diagnosis.lamb.drift import Step
-from edge.diagnosis.lamb.likelihood import STEADY_INSPECTIONS
+from edge.diagnosis.lamb.drift import STEADY_INSPECTIONS, SUDDEN_MISFIT, Step
 from edge.diagnosis.lamb.search import Explanation
 from edge.diagnosis.verdict import Verdict, fault
 
 _REVERSED_RAD = 2.4  # twice the largest step of phase that a healthy joint has shown
-_SUDDEN_MISFIT = 0.1  # so much at once, on a steady path, needs a cause
-_MOST_SCATTER = 2.2  # times the table's: about the most that a simulated build's crack scatters
+_MOST_SCATTER = 3.0  # times the table's: about the most that a simulated build's crack scatters
+_FAINT_SCATTER = 0.08  # what a crack scatters while it is still too short to be found
 _SLIP_RAD = 0.12  # what 8 degrees of unmeasured warming do to the phase
 
 _REVERSED = fault("unexplained", "the record has turned upside down: a lead is the wrong way round")
@@ -36,21 +35,15 @@ def change_fault(thresholds: Thresholds, step: Step, explanation: Explanation, p
 
 
 def _is_sudden(step: Step) -> bool:
-    """Whether a steady path's shape has jumped, and not as bedding-in or its reversion would move it."""
-    change = step.change
-    if step.steady < STEADY_INSPECTIONS or step.misfit < _SUDDEN_MISFIT + 3 * max(step.noises):
-        return False
-    if change.misfit < step.misfit / 2:  # most of the way back to the reference
-        return False
-    bedding_in = change.reshaped > max(0.7 * _SUDDEN_MISFIT, change.scattered / 3)
-    return not bedding_in and change.reverted * max(step.drift.reference.from_baseline) < change.scattered
+    """Whether a steady path's shape has jumped, and not as bedding-in would move it."""
+    return step.suddenness > 0 and step.change.reshaped <= max(0.7 * SUDDEN_MISFIT, step.change.scattered / 3)
 
 
 def _has_cause(step: Step, explanation: Explanation, path: int) -> bool:
     """Whether the causes that were found would make this jump, with no help from drift."""
     scan, row = explanation.last, explanation.whole
-    amplitude, phase, _, scattered_squared, _ = scan.mean[:, row, path].tolist()
-    if _MOST_SCATTER**2 * scattered_squared < step.misfit**2 / len(explanation.regimes):
+    amplitude, phase, _, scattered_squared, *_ = scan.mean[:, row, path].tolist()
+    if _MOST_SCATTER**2 * max(scattered_squared, _FAINT_SCATTER**2) < step.misfit**2 / len(explanation.regimes):
         return False
     if len(explanation.regimes) > 2 or any(step.drift.known_mm or ()):  # other paths, or the past, bear the causes out
         return True

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from edge.diagnosis.lamb.change import ReferenceSignal, Signal, SignalChange
 
+STEADY_INSPECTIONS = 3  # after so many, a sudden change of shape is no bedding-in
+SUDDEN_MISFIT = 0.1  # beyond the noise; so much at once, on a steady path, needs a cause
 _LEAST_NOISE = 0.005  # of a packet: what resampling and timing leave in a record without noise
 _FIRST_SCATTER, _LEAST_SCATTER = (0.015, 0.03), (0.008, 0.012)  # in log amplitude and in phase
 _SCATTER_MEMORY = 50  # inspections
@@ -53,6 +55,11 @@ class Drift(NamedTuple):
     last: complex = 0j
     steady: int = 0
 
+    @property
+    def turned_rad(self) -> float:
+        """The drift in phase since the baseline."""
+        return self.reference.turned_rad + self.offset.imag
+
 
 class Step(NamedTuple):
     """One inspection of a path: the `change` from its reference, and the `drift` with the gain followed up to now.
@@ -70,6 +77,21 @@ class Step(NamedTuple):
     jump: complex
     steady: int
     unfollowed: complex
+
+    @property
+    def suddenness(self) -> float:
+        """From 0 to 1: how far a steady path's shape has jumped, and not back to the reference's or the baseline's."""
+        change, excess = self.change, (self.misfit - 3 * max(self.noises)) / SUDDEN_MISFIT - 1
+        if excess <= 0 or self.steady < STEADY_INSPECTIONS or change.misfit < self.misfit / 2:
+            return 0.0
+        return min(excess, 1.0) * (change.reverted * max(self.drift.reference.from_baseline) < change.scattered)
+
+    @property
+    def reversion(self) -> tuple[float, float]:
+        """The changes of amplitude and of phase that would go with the shape's way back, and have not been followed."""
+        drift, share = self.drift, self.change.reverted
+        amplitude, phase = share * (drift.offset.real - drift.gain), -share * drift.reference.turned_rad
+        return _remaining(amplitude, drift.offset.real), _remaining(phase, drift.offset.imag)
 
     @property
     def shaded(self) -> bool:
@@ -172,6 +194,10 @@ def follow_shape(step: Step, baseline: Signal, known_mm: tuple[float, ...], by_c
 def _followed(change: float, least: float, scatter: float) -> float:
     """The part of a change that is followed now: none below `least`, a share within the scatter, all of a large one."""
     return 0.0 if abs(change) < least else change * min(_AVERAGING + (change / scatter / 3) ** 2, 1.0)
+
+
+def _remaining(change: float, done: float) -> float:
+    return min(max(change - done, min(change, 0.0)), max(change, 0.0))
 
 
 def _learnt(scatter: float, moved: float, weight: float, least: float) -> float:

@@ -18,6 +18,8 @@ _CARRIED_LOG_ODDS = 3.0  # a less certain cause is not carried on, or a faint hi
 # The prior odds that a cause has grown, if the paths' shapes have changed by this misfit, and that it was of quite
 # another size, so that one outlier does not stick. Otherwise it stands still.
 _GROWN_ODDS, _GROWING_MISFIT, _REVISED_ODDS = 0.75, 0.05, 0.15
+_REVISING_MISFIT, _LEAST_REVISED = 0.3, 0.01  # an outlier's end is a large change; without one, this share of the odds
+_UNSEEN_JUMP = 0.001
 _TINY = 1e-300
 
 
@@ -46,10 +48,15 @@ class Posterior(NamedTuple):
     high: float
 
 
-def explain(causes: Causes, likelihood: Likelihood, remembered: Sequence[Remembered], misfit: float) -> Explanation:
-    """`misfit` is how far the paths' shapes have changed of late, which says how far a crack can have grown."""
+def explain(
+    causes: Causes, likelihood: Likelihood, remembered: Sequence[Remembered], misfit: float, suddenness: float
+) -> Explanation:
+    """`misfit` is how far the paths' shapes have changed of late, which says how far a crack can have grown.
+
+    `suddenness` is the paths' largest, as in `Step`.
+    """
     carried = [each for each in remembered if each.log_odds > _CARRIED_LOG_ODDS and each.name in causes.names]
-    search = CauseSearch(causes, likelihood, _prior(causes, carried, misfit))
+    search = CauseSearch(causes, likelihood, _prior(causes, carried, misfit, suddenness))
     found = search.climb(dict(_nearest_row(causes, each) for each in carried) if len(carried) > 1 else {})
     if found.rows and len(causes.known_mm) > 1 and len(found.regimes) > 1 and not is_steady(found):
         return max(found, search.climb(best_pair(causes, likelihood)), key=search.score)
@@ -74,14 +81,18 @@ def posterior(causes: Causes, scan: Scan, cause: int) -> Posterior:
     return Posterior(middle, (high - low) / 3.3, low, high)
 
 
-def _prior(causes: Causes, carried: Sequence[Remembered], misfit: float) -> NDArray[np.float64]:
+def _prior(causes: Causes, carried: Sequence[Remembered], misfit: float, suddenness: float) -> NDArray[np.float64]:
     prior, grown = causes.rows.prior.copy(), _GROWN_ODDS * min(misfit / _GROWING_MISFIT, 1) ** 2
+    if suddenness:  # a crack that no path sees is no excuse for another specimen
+        cracks = slice(1, causes.starts[len(causes.known_mm)])
+        prior[cracks] *= np.where(causes.rows.shading[cracks].any(axis=1), 1, _UNSEEN_JUMP**suddenness)
+    revised = _REVISED_ODDS * max(min(misfit / _REVISING_MISFIT, 1) ** 2, _LEAST_REVISED)
     for name, size, deviation, *_ in carried:
         span = causes.span(causes.names.index(name))
         width, growth, own = causes.rows.width[span], causes.rows.size[span] - size, prior[span]
         still, reach = 1.5 * deviation + 0.03 * size, size * (0.1 + 5 * misfit)
-        own *= max(_REVISED_ODDS / own.sum(), 1)
-        own += width * ((1 - _REVISED_ODDS - grown) / 2.5 / still * np.exp(-0.5 * (growth / still) ** 2))
+        own *= revised / own.sum()
+        own += width * ((1 - revised - grown) / 2.5 / still * np.exp(-0.5 * (growth / still) ** 2))
         own += width * (grown / (reach + deviation) * np.exp(-np.maximum(growth, 0) / reach) * (growth > -deviation))
     return prior
 

@@ -19,6 +19,7 @@ from edge.diagnosis.lamb.observation import Observation
 from edge.diagnosis.lamb.path_state import PathState
 from edge.diagnosis.lamb.regimes import Regimes
 from edge.diagnosis.lamb.table import SiteTable
+from edge.diagnosis.lamb.trail import Trail, extended
 from edge.diagnosis.verdict import Verdict
 
 _DRIFTED_SHAPE = 0.012  # beyond the noise
@@ -29,13 +30,14 @@ State = PathState[PathHistory]
 
 
 class InspectionFindings(NamedTuple):
-    """The candidates, and for each path: its step, regimes, fault if it has one, and gain since the baseline."""
+    """The candidates, and for each path: its step, regimes, any fault, gain since the baseline, and trail."""
 
     candidates: list[Candidate]
     steps: list[Step]
     regimes: list[Regimes]
     faults: list[Verdict | None]
     gains: list[float]
+    trails: list[Trail]
 
 
 class Estimator:
@@ -52,13 +54,22 @@ class Estimator:
         card, paths = self.card, tuple(state.history.drawn for state in states)
         steps = [self._step(*each, remembered) for each in zip(states, observations, strict=True)]
         causes = self._causes(paths, tuple(step.drift.known_mm for step in steps))
-        explanation = explain(causes, Likelihood(steps, card.allowances), remembered, max(s.misfit for s in steps))
+        explanation = explain(
+            causes,
+            Likelihood(steps, card.allowances),
+            remembered,
+            max(s.misfit for s in steps),
+            card.allowances.trust * max(s.suddenness for s in steps),
+        )
         candidates = crack_candidates(causes, explanation, steps, {each.name: each for each in remembered})
         discs, gains = failing_discs(causes, explanation), [step.drift.gain for step in steps]
         for disc in discs:
             gains = [g - disc.size * (disc.name in card.drawing.paths[p]) for g, p in zip(gains, paths, strict=True)]
         faults = [change_fault(card.thresholds, step, explanation, path) for path, step in enumerate(steps)]
-        findings = InspectionFindings(candidates, steps, explanation.regimes, faults, gains)
+        trails = [state.history.trail for state in states]
+        if card.inputs == "tracked":
+            trails = list(map(extended, trails, steps, (state.baseline.signal for state in states)))
+        findings = InspectionFindings(candidates, steps, explanation.regimes, faults, gains, trails)
 
         sound = [path for path, found in zip(paths, faults, strict=True) if not found]
         seen = [each.remembered for each in candidates if each.remembered.log_odds > 0 and sound]
@@ -78,7 +89,7 @@ class Estimator:
     def _next_drift(self, state: State, findings: InspectionFindings, path: int, causes: Sequence[Remembered]) -> Drift:
         step, regimes = findings.steps[path], findings.regimes[path]
         if findings.faults[path]:
-            return state.history.drift
+            return step.drift if step.drift.steady else state.history.drift
         drift = step.drift if causes else learn_scatter(step)
         may_follow = findings.gains[path] == drift.gain and not (causes and self.card.allowances.sketch)
         if may_follow and _has_drifted(step, regimes):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from edge.diagnosis.lamb.change import ReferenceSignal, Signal
 from edge.diagnosis.lamb.drift import Drift
 from edge.diagnosis.lamb.estimate import Remembered
+from edge.diagnosis.lamb.trail import Trail
 from edge.errors import InputError
 
 _COMPLEX = ("offset", "held", "last")
@@ -38,6 +39,7 @@ class PathHistory(NamedTuple):
 
     drawn: int
     drift: Drift
+    trail: Trail
     remembered: tuple[Remembered, ...] | None
     checksum: int = 0
     records: int = 1
@@ -46,20 +48,29 @@ class PathHistory(NamedTuple):
 
     def saved(self) -> tuple[dict[str, Any], list[Signal]]:
         drift = self.drift._asdict()
-        signals = [drift.pop(name).signal for name in ("reference", "anchor")]
+        trail, signals = self.trail, [drift.pop(name).signal for name in ("reference", "anchor")]
         drift |= {name: (drift[name].real, drift[name].imag) for name in _COMPLEX}
         remembered = self.remembered and [each._asdict() for each in self.remembered]
-        return self._asdict() | {"drift": drift, "remembered": remembered}, signals
+        legs = {"legs": trail.legs, "followed": (trail.followed.real, trail.followed.imag), "ended": trail.ended}
+        return self._asdict() | {"drift": drift, "trail": legs, "remembered": remembered}, [*signals, trail.mark.signal]
 
     @classmethod
     def restored(cls, header: dict[str, Any], signals: Sequence[Signal]) -> "PathHistory":
-        """`signals` start with the baseline's."""
-        baseline, signal, anchor = signals
-        reference = ReferenceSignal(baseline) if (signal == baseline).all() else ReferenceSignal(signal, baseline)
-        drift = header["drift"]
+        """`signals` start with the baseline's. A state of version 2 has no trail, so one starts at its reference."""
+        baseline, signal, anchor, *marks = signals
+        reference, drift = _reference(signal, baseline), header["drift"]
+        trail = Trail(reference)
+        if marks:
+            legs, followed, ended = (header["trail"][name] for name in Trail._fields[1:])
+            mark = reference if (marks[0] == signal).all() else _reference(marks[0], baseline)
+            trail = Trail(mark, tuple(map(tuple, legs)), complex(*followed), ended)
         drift |= {name: complex(*drift[name]) for name in _COMPLEX}
         drift |= {name: drift[name] and tuple(drift[name]) for name in ("known_mm", "scatter")}
         drift |= {"reference": reference, "anchor": reference if (anchor == signal).all() else ReferenceSignal(anchor)}
         listed = header["remembered"]
         remembered = None if listed is None else tuple(Remembered(**each) for each in listed)
-        return cls(header["drawn"], Drift(**drift), remembered, *(header[name] for name in cls._fields[3:]))
+        return cls(header["drawn"], Drift(**drift), trail, remembered, *(header[name] for name in cls._fields[4:]))
+
+
+def _reference(signal: Signal, baseline: Signal) -> ReferenceSignal:
+    return ReferenceSignal(baseline) if (signal == baseline).all() else ReferenceSignal(signal, baseline)

@@ -10,14 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.diagnosis.lamb.card import Allowances
-from edge.diagnosis.lamb.drift import Step
+from edge.diagnosis.lamb.drift import STEADY_INSPECTIONS, Step
 from edge.diagnosis.lamb.regimes import MEASURE_OF, REGIMES
-from edge.diagnosis.lamb.table import Array
+from edge.diagnosis.lamb.signature import SEEN_TERMS, Signatures, seen_terms
+from edge.diagnosis.lamb.table import SIGNATURE, Array
 
-STEADY_INSPECTIONS = 3  # after so many, a sudden change of shape is no bedding-in
 _SCATTER_A_RESHAPING = 2.0  # bedding-in changes the later arrivals' shape about this much more than the packet's
 _SHADED_SHARE = 0.003  # of the usual odds, that a shaded packet is unexplained
-_SUDDEN_MISFIT, _TOUCH_MISFIT = 0.15, 0.1  # steps of shape from which bedding-in is unlikely, and a touch likely
+_SUDDEN_MISFIT, _TOUCH_MISFIT = 0.15, 0.06  # steps of shape from which bedding-in is unlikely, and a touch likely
+# For a sudden jump of a steady path: the weight of "unexplained", and the factors on a touch and on any drift. The first
+# is high, as that regime is spread over all changes, and another specimen or lead makes only a few of them.
+_SUDDEN_UNEXPLAINED, _SUDDEN_TOUCH, _SUDDEN_DRIFT = 1.0, 10, 0.01
+_GAIN_A_RADIAN, _GAIN_A_RISE = 0.4, 0.2  # how far a gain may have drifted unseen, with the phase and after a rise
 
 _MEASURES = np.array(list(MEASURE_OF.values()))
 _PHASES = slice(*np.searchsorted(_MEASURES[:-2], (1, 2)))
@@ -31,7 +35,8 @@ _MIXTURES = np.array(
     ],
     np.float32,
 )
-_GAUSSIANS = len(_MEASURES)
+_GAUSSIANS, _RESHAPED = len(_MEASURES), list(MEASURE_OF).index("reshaped")
+_ADRIFT = list(MEASURE_OF).index("adrift")
 
 
 class Likelihood:
@@ -40,7 +45,11 @@ class Likelihood:
     def __init__(self, steps: Sequence[Step], allowances: Allowances) -> None:
         terms = np.array([path_terms(step, allowances) for step in steps], np.float32).T[:, :, None]
         self._centres, self._variances = terms[:_GAUSSIANS], terms[_GAUSSIANS : 2 * _GAUSSIANS]
-        self._floors, self._weights = terms[2 * _GAUSSIANS : 2 * _GAUSSIANS + 3], terms[2 * _GAUSSIANS + 3 :]
+        self._floors, self._weights = (
+            terms[2 * _GAUSSIANS : 2 * _GAUSSIANS + 3],
+            terms[2 * _GAUSSIANS + 3 : -SEEN_TERMS],
+        )
+        self._seen = terms[-SEEN_TERMS:]
         self._steps = steps
         self._short = [place for place, step in enumerate(steps) if not step.drift.reference.has_later]
 
@@ -49,10 +58,14 @@ class Likelihood:
         """Each direct packet over its reference's, without the drift."""
         return np.exp(np.array([step.unfollowed for step in self._steps], np.complex64))
 
-    def by_regime(self, mean: Array, variance: Array) -> Array:
+    def by_regime(self, mean: Array, variance: Array, signatures: Signatures | None) -> Array:
         """Densities (regime, row, path), for expected changes as in `Causes`."""
         mean, variance = mean.mT, variance.mT  # NumPy is quick along the last axis, and there are few paths
         expected = mean.take((0, 1, 2, 3, 4, 3), axis=0)
+        if signatures:
+            likeness, shift, widening = signatures.weigh(self._seen, mean[SIGNATURE], variance[3])
+            expected[:2] += shift
+            variance = np.concatenate([np.maximum(variance[:2] + widening, 0), variance[2:]])
         shares = expected[3:]
         shares += self._floors
         np.log(np.abs(shares, out=shares), out=shares)
@@ -68,11 +81,15 @@ class Likelihood:
         widths[:] = self._variances
         widths[:_LINEAR] += variance.take(_MEASURES[:_LINEAR], axis=0)
         errors *= errors
+        widths[_ADRIFT] += _GAIN_A_RADIAN**2 * errors[_PHASES.start]
         errors /= widths
         np.minimum(errors, 30, out=errors)  # products of smaller densities underflow, which is slow
         errors *= -0.5
         np.exp(errors, out=errors)
         errors /= np.sqrt(widths, out=widths)
+
+        if signatures:
+            densities[_RESHAPED] *= likeness
 
         mixed = (_MIXTURES @ densities.reshape(_GAUSSIANS + 1, -1)).reshape(5, len(REGIMES), *mean.shape[1:])
         if self._short:
@@ -81,7 +98,10 @@ class Likelihood:
 
 
 def path_terms(step: Step, allowances: Allowances) -> list[float]:
-    """Each Gaussian's centre, less what the cause predicts, and its variance; three noise floors; the regimes' odds."""
+    """Each Gaussian's centre, less what the cause predicts, and its variance; three noise floors; the regimes' odds.
+
+    The signature's terms come last.
+    """
     change, drift, unfollowed = step.change, step.drift, step.unfollowed
     amplitude, phase = unfollowed.real, unfollowed.imag
     later = change.later_log_amplitude - change.log_amplitude
@@ -112,6 +132,7 @@ def path_terms(step: Step, allowances: Allowances) -> list[float]:
         (amplitude + fall / 2, still + (fall / 2.8) ** 2),
         (amplitude + back, still + (0.25 * back) ** 2),
         (amplitude + 0.2, still + 0.15**2),
+        (amplitude, still + (_GAIN_A_RISE * drift.peak_gain) ** 2),
         (phase, in_phase),
         (phase, in_phase + 0.2**2),
         (phase, in_phase + 0.7**2),
@@ -124,28 +145,30 @@ def path_terms(step: Step, allowances: Allowances) -> list[float]:
         (log_scattered, spread),
         (log_reshaped, spread),
     )
-    steady, slipping, scaled, bedding_in, reverting, disturbed, damped, unexplained = _WEIGHTS
-    slipping *= min((drift.peak_gain + abs(drift.gain) + abs(drift.offset.imag)) / 0.3, 1) ** 2
-    # A crack's scattered waves lead back to the baseline's shape only by chance.
-    chance = math.hypot(scattered / 3.5, reshaped / 2) / (max(drift.reference.from_baseline) + 0.03)
-    reverting *= min(chance, 0.4) * math.exp(min((change.reverted / chance) ** 2 / 2, 6)) * (risen > 0)
-    damped *= min(step.misfit / _TOUCH_MISFIT, 1) ** 4 * (later < min(amplitude / 4, 0))  # a touch comes at once
-    if step.shaded:  # whatever else is odd
-        unexplained *= _SHADED_SHARE
-    if step.steady >= STEADY_INSPECTIONS:
-        bedding_in *= math.exp(-min((step.misfit / _SUDDEN_MISFIT) ** 2, 8))
     return [
         *(centre for centre, _ in gaussians),
         *(variance for _, variance in gaussians),
         *(later_floor, direct_floor, later_floor + (_SCATTER_A_RESHAPING * reshaped) ** 2),
-        *(
-            steady,
-            slipping,
-            scaled,
-            bedding_in,
-            reverting,
-            disturbed,
-            damped * allowances.trust,
-            unexplained * allowances.trust,
-        ),
+        *_regime_weights(step, reshaped, scattered, allowances.trust),
+        *seen_terms(step, direct_floor),
     ]
+
+
+def _regime_weights(step: Step, reshaped: float, scattered: float, trust: float) -> tuple[float, ...]:
+    """The regimes' prior weights, given the path's past. `reshaped` and `scattered` are no less than the noise."""
+    change, drift = step.change, step.drift
+    steady, slipping, scaled, bedding_in, reverting, disturbed, damped, unexplained = _WEIGHTS
+    slipping *= min((drift.peak_gain + abs(drift.gain) + abs(drift.offset.imag)) / 0.3, 1) ** 2
+    # A crack's scattered waves lead back to the baseline's shape only by chance.
+    chance = math.hypot(scattered / 3.5, reshaped / 2) / (max(drift.reference.from_baseline) + 0.03)
+    reverting *= min(chance, 0.4) * math.exp(min((change.reverted / chance) ** 2 / 2, 6)) * (drift.gain > 0)
+    later_most = change.later_log_amplitude - change.log_amplitude < min(step.unfollowed.real / 4, 0)
+    damped *= min(max(step.misfit / _TOUCH_MISFIT - 1, 0), 1) * later_most  # a touch comes at once
+    if step.shaded:  # whatever else is odd
+        unexplained *= _SHADED_SHARE
+    if step.steady >= STEADY_INSPECTIONS:
+        bedding_in *= math.exp(-min((step.misfit / _SUDDEN_MISFIT) ** 2, 8))
+    if sudden := step.suddenness * trust:
+        unexplained, damped = unexplained + _SUDDEN_UNEXPLAINED * sudden, damped * (1 + _SUDDEN_TOUCH * sudden)
+        slipping, scaled, disturbed = (each * _SUDDEN_DRIFT**sudden for each in (slipping, scaled, disturbed))
+    return steady, slipping, scaled, bedding_in, reverting, disturbed, damped * trust, unexplained * trust

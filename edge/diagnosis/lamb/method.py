@@ -1,6 +1,5 @@
 """Inspecting with Lamb waves."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,12 +48,11 @@ class LambMethod(BundleMethod):
         after, groups, faults = follow(self.estimator, memory, acquisitions)
         asked = [(group, candidate) for group in groups for candidate in group.findings.candidates]
         outputs = self.bundle.network(network_inputs(self.estimator, acquisitions, asked)).tolist() if asked else []
-        logits = iter(outputs)
+        answers = iter(outputs)
         found: list[list[Any]] = faults
         gain_losses = [[0.0] * len(each) for each in faults]
         for group in groups:
-            probabilities = [1 / (1 + math.exp(min(-next(logits)[0], 60.0))) for _ in group.findings.candidates]
-            verdicts = self._verdicts(group, probabilities, len(memory) == 1)
+            verdicts = self._verdicts(group, [next(answers) for _ in group.findings.candidates], len(memory) == 1)
             for place, verdict, step, gain in zip(
                 group.places, verdicts, group.findings.steps, group.findings.gains, strict=True
             ):
@@ -65,9 +63,9 @@ class LambMethod(BundleMethod):
                 self._blame(memory, acquisitions[number], verdicts, gain_losses[number])
         return after, found
 
-    def _verdicts(self, group: Group, probabilities: list[float], only_path: bool) -> list[Verdict]:
+    def _verdicts(self, group: Group, outputs: list[list[float]], only_path: bool) -> list[Verdict]:
         falls = [state.history.strongest - now for state, now in zip(group.states, group.amplitudes, strict=True)]
-        verdicts = path_verdicts(self.card, self.bundle.tables, group.findings, probabilities, group.amplitudes, falls)
+        verdicts = path_verdicts(self.card, self.bundle.tables, group.findings, outputs, group.amplitudes, falls)
         if group.states[0].history.remembered is None or only_path:
             return verdicts
         # Of several paths that are not in the drawing, nobody knows which lies beside which site.

@@ -23,7 +23,7 @@ def min_max(windows: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 class Network:
-    """Takes (n, channels, points) to (n, 1), the logit of a crack. Version 1 adds three quantiles of its length."""
+    """Takes (n, channels, points) to the logit of a crack, (n, 1). Some add three quantiles of its length."""
 
     def __init__(self, model: bytes, source: str) -> None:
         runtime = _onnxruntime()

@@ -12,7 +12,7 @@ from edge.errors import InputError
 from edge.signals.packets import Reading
 from edge.signals.preparation import Layout
 
-VERSION = 2
+VERSION = 3
 _FACTS = ("temperature_c", "cracked", "crack_mm")
 
 Past = TypeVar("Past", bound=PathHistory | HistoryV1)
@@ -44,7 +44,8 @@ class PathState(NamedTuple, Generic[Past]):
             header = named_header(*header) if isinstance(header, list) else header
             if (version := header["version"]) > VERSION:
                 raise InputError(f"a path's saved state has format version {version}. Upgrade crackwatch.")
-            restore, count = (PathHistory.restored, 3) if "drift" in header else (HistoryV1.restored, 4)
+            restore = PathHistory.restored if "drift" in header else HistoryV1.restored
+            count = 3 if "drift" in header and version == 2 else 4
             signals = list(np.frombuffer(body, "<c8").reshape(count, -1))
             facts = (header[name] for name in _FACTS)
             baseline = PathBaseline(Layout(**header["layout"]), signals[0], Reading(**header["reading"]), *facts)

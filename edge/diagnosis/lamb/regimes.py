@@ -12,7 +12,7 @@ import numpy as np
 # Each Gaussian's measure: amplitude, phase, later amplitude, and the logarithms of the shares scattered and reshaped
 # and of the share scattered beside what the reshaping implies. The last two Gaussians punish only a shortfall.
 MEASURE_OF = {
-    **dict.fromkeys(("still", "near", "risen", "gained", "lowered", "fallen", "reverted", "damped"), 0),
+    **dict.fromkeys(("still", "near", "risen", "gained", "lowered", "fallen", "reverted", "damped", "adrift"), 0),
     **dict.fromkeys(("in phase", "slipped", "turned"), 1),
     **dict.fromkeys(("alike", "unlike", "more damped"), 2),
     **{"scattered": 3, "reshaped": 4, "with reshaping": 5, "more scattered": 3, "more reshaped": 4},
@@ -29,7 +29,7 @@ REGIMES: dict[str, tuple[float, Mixture, Mixture, Mixture, Mixture, Mixture]] = 
     "steady": (0.85, {"still": 1.0}, _USUAL_PHASE, _USUAL_LATER, _USUAL_SCATTER, _USUAL_SHAPE),
     "slipping": (  # only on a path that has drifted: its phase goes on, which a growing crack keeps from being followed
         0.8,
-        {"still": 0.7, "near": 0.3},
+        {"still": 0.3, "near": 0.1, "adrift": 0.6},
         {"slipped": 0.75, "turned": 0.25},
         _USUAL_LATER,
         _USUAL_SCATTER,

@@ -105,7 +105,7 @@ class CauseSearch:
             return scan
         causes = self._causes
         mean, variance = causes.expected(key) if given else causes.alone
-        densities = self._likelihood.by_regime(mean, variance)
+        densities = self._likelihood.by_regime(mean, variance, causes.signatures)
         if densities.shape[2] > 1:
             densities[0] += _UNAFFECTED * densities[0, 0] * (mean[0] > mean[0, 0])
         either = SPECIMEN_FACTORS @ densities.transpose(2, 0, 1)  # (path, quiet or drifting, row)

@@ -1,16 +1,19 @@
 """A crack's length and its 90 % interval."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from edge.diagnosis.lamb.candidates import Candidate
 from edge.diagnosis.lamb.card import Sizing
+from edge.diagnosis.lamb.estimate import Posterior
 from edge.diagnosis.lamb.findings import InspectionFindings
 from edge.diagnosis.lamb.table import SiteTable
 
 _NORMAL_95 = 1.645
+_STEADY_DRIFT = 0.1  # a day's warming and cooling make as much; from twice this, the network has its full say
 _CLOSED_SHARE = 0.1  # of its length, a fatigue crack's tip may be pressed shut, and then passes the wave
 
 
@@ -29,6 +32,26 @@ def evidence(findings: InspectionFindings, candidate: Candidate) -> tuple[float,
     reverted = max(step.change.reverted, min(-unfollowed.imag / turned_rad, 1.0) if turned_rad < 0 else 0.0)
     loss = -unfollowed.real - reverted * max(step.drift.gain, 0.0)
     return 1.0, candidate.length.size, math.sqrt(max(loss, 0.0)), max(-unfollowed.imag - reverted * turned_rad, 0.0)
+
+
+def revised(findings: InspectionFindings, candidate: Candidate, log_ratios: Sequence[float]) -> Candidate:
+    """The candidate with the network's view of its length, as far as its path has drifted.
+
+    `log_ratios` are the 5, 50 and 95 % points of the true length over the estimate. Drift can hide a crack's start, or
+    pass for its growth, and the trail shows some of that. The interval never narrows.
+    """
+    if not log_ratios or candidate.remembered.declared:
+        return candidate
+    path = candidate.best_path
+    drift = findings.steps[path].drift
+    drifted = max(drift.peak_gain, -drift.gain) + abs(drift.turned_rad) / 2 + max(drift.reference.from_baseline)
+    share = max(min(drifted / _STEADY_DRIFT - 1, 1.0), 1 - findings.regimes[path].steady)
+    size, deviation, low, high = candidate.length
+    least, likeliest, most = (math.exp(share * each) for each in log_ratios)
+    length = Posterior(
+        size * likeliest, deviation, min(low * likeliest, size * least), max(high * likeliest, size * most)
+    )
+    return candidate._replace(length=length)
 
 
 def crack_length(sizing: Sizing, table: SiteTable, findings: InspectionFindings, candidate: Candidate) -> CrackLength:

@@ -15,10 +15,11 @@ from edge.diagnosis.lamb.drift import start_drift
 from edge.diagnosis.lamb.findings import Estimator, InspectionFindings, State
 from edge.diagnosis.lamb.fit import misfit
 from edge.diagnosis.lamb.history import PathHistory, SpecimenCauses
-from edge.diagnosis.lamb.inputs import referred_inputs
+from edge.diagnosis.lamb.inputs import referred_inputs, tracked_inputs
 from edge.diagnosis.lamb.network import min_max
 from edge.diagnosis.lamb.observation import Observation, baseline_verdict, observe, open_baseline
 from edge.diagnosis.lamb.path_state import PathState
+from edge.diagnosis.lamb.trail import Trail
 from edge.diagnosis.lamb.wiring import drawn_path, likest_path, with_declared
 from edge.diagnosis.method import WHOLE_SPECIMEN, Memory
 from edge.diagnosis.verdict import Verdict, fault
@@ -75,8 +76,9 @@ def open_path(
         if state.history.drift.known_mm is not None or state.baseline.cracked
     ]
     remembered = with_declared(card, estimator.tables, path, baseline, before, others)
+    drift = start_drift(baseline.signal)
     history = PathHistory(
-        path, start_drift(baseline.signal), remembered if drawn is None else None, _checksum(inspection)
+        path, drift, Trail(drift.reference), remembered if drawn is None else None, _checksum(inspection)
     )
     shared = {} if drawn is None else {WHOLE_SPECIMEN: SpecimenCauses(remembered)}
     return {**memory, record.path.name: PathState(baseline, history), **shared}, verdict
@@ -122,8 +124,9 @@ def network_inputs(
     estimator: Estimator, acquisitions: Sequence[Acquisition], asked: Sequence[tuple[Group, Candidate]]
 ) -> NDArray[np.float32]:
     card = estimator.card
-    if card.inputs == "referred":
-        return referred_inputs([(group.findings, candidate) for group, candidate in asked])
+    if card.inputs != "raw":
+        inputs = tracked_inputs if card.inputs == "tracked" else referred_inputs
+        return inputs([(group.findings, candidate) for group, candidate in asked])
     windows = []
     for group, candidate in asked:
         place, (baseline, history) = group.places[candidate.best_path], group.states[candidate.best_path]
@@ -146,15 +149,24 @@ def _inspect(
     before = states[0].history.remembered if key else _shared(memory).remembered
     drifts, remembered, findings = estimator.inspect(states, [seen for _, _, seen, _ in members], before)
     amplitudes = []
-    for (_, name, _, checksum), (baseline, history), drift, step in zip(
-        members, states, drifts, findings.steps, strict=True
+    for (_, name, _, checksum), (baseline, history), drift, step, trail in zip(
+        members, states, drifts, findings.steps, findings.trails, strict=True
     ):
         from_baseline = step.drift.reference.signal is baseline.signal
         amplitudes.append(step.change.log_amplitude if from_baseline else log_amplitude(baseline.signal, step.signal))
         level = history.level + _AVERAGING * (amplitudes[-1] - history.level)
         records = 1 if checksum == history.checksum else history.records + 1
         own = remembered if key else None
-        after = PathHistory(history.drawn, drift, own, checksum, records, level, max(history.strongest, level))
+        after = PathHistory(
+            history.drawn,
+            drift,
+            history.trail if drift is history.drift else trail,
+            own,
+            checksum,
+            records,
+            level,
+            max(history.strongest, level),
+        )
         memory[name] = PathState(baseline, after)
     if not key and remembered != before:
         memory[WHOLE_SPECIMEN] = SpecimenCauses(remembered)
