@@ -6,15 +6,13 @@ A specimen that ships no bundle is trained first. `solid` needs CRACKWATCH_DATA.
 """
 
 import argparse
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import targets
-from benchmarks.targets import DRIFTING, STEADY, WARMING
+from benchmarks.targets import CURING, DRIFTING, RISING, STEADY, WARMING
 from edge.api.judging import judge, take_baseline
 from edge.diagnosis.acquisition import BaselineRequest
 from edge.diagnosis.lamb.bundle import load_bundle
@@ -41,6 +39,7 @@ def report(label, calls, true_mm, least_mm, most_mm, sites=None):
     calls, true_mm = [calls[row] for row in rows], true_mm[rows]
     found, sizing = confusion([call.state for call in calls], true_mm), measure_sizing(calls, true_mm)
     line = f"{label:<34}{least_mm:>4g}-{most_mm:<3g}mm: {found.cracked.cracked} of {sum(found.cracked)} called"
+    line += f", {found.cracked.healthy} healthy"
     if sizing.sized:
         line += f", RMSE {sizing.rmse_mm:.2f}, worst {sizing.worst_mm:+.1f}, covered {sizing.coverage:.0%}"
         line += f", width {sizing.interval_mm:.1f}"
@@ -63,31 +62,32 @@ def run(bundle, builds, seed, paths, conditions, lengths_mm, sites=1, progress=N
                 drawing, build, rng, conditions, paths, crack_mm, progress, shape=shape
             )
             if known_mm:
-                request = BaselineRequest(known_mm)
-                first = first._replace(records=[record._replace(baseline=request) for record in first.records])
+                nearest, *others = first.records
+                first = first._replace(records=[nearest._replace(baseline=BaselineRequest(known_mm)), *others])
             calls += targets.judged(bundle, [first, *later]).worst
             true_mm += lengths_mm
             names += [site.name] * len(lengths_mm)
     return calls, true_mm, names
 
 
-def centre_hole(bundle, builds, seed):
+def one_wiring(bundle, builds, seed, paths, long_mm):
+    print(f"{len(paths)} path(s)")
     bedding = np.r_[np.linspace(0, 0.8, 21), np.linspace(0.8, 1, len(SHORT_MM))]
-    for paths in ([0], [0, 3], [0, 1, 2, 3]):
-        print(f"{len(paths)} path(s)")
 
-        def rows(label, ranges, *arguments, paths=paths, **options):
-            calls, true_mm, _ = run(bundle, builds, seed, paths, *arguments, **options)
-            for least_mm, most_mm in ranges:
-                report(f"  {label}", calls, true_mm, least_mm, most_mm)
+    def rows(label, ranges, *arguments, **options):
+        calls, true_mm, _ = run(bundle, builds, seed, paths, *arguments, **options)
+        for least_mm, most_mm in ranges:
+            report(f"  {label}", calls, true_mm, least_mm, most_mm)
 
-        rows("steady", [(1, 1), (1.5, 8), (10, 30)], STEADY, [0] * 5 + SHORT_MM + LONG_MM)
-        rows("+-10 C", [(1.5, 8)], WARMING, [0] * 20 + SHORT_MM)
-        rows("corner cracks", [(2.5, 4)], STEADY, [1.5, 2, 2.5, 3, 4], shape="corner")
-        rows("after bedding-in", [(1.5, 8)], DRIFTING, [0] * 20 + SHORT_MM, progress=bedding)
-        rows("from a known 2.8 mm", [(3.5, 8)], STEADY, [3.7, 4.5, 6, 8], known_mm=2.8)
-        rows("still at 4 mm", [(4, 4)], STEADY, [0] * 5 + [4] * 100)
-        rows("at once, with all bedding-in", [(4, 4)], DRIFTING, [4], progress=[0, 1])
+    rows("steady", [(1, 1), (1.5, 8), *[(10, 30)] * bool(long_mm)], STEADY, [0] * 5 + SHORT_MM + long_mm)
+    rows("+-10 C", [(1.5, 8)], WARMING, [0] * 20 + SHORT_MM)
+    rows("corner cracks", [(2.5, 4)], STEADY, [1.5, 2, 2.5, 3, 4], shape="corner")
+    rows("after bedding-in", [(1.5, 8)], DRIFTING, [0] * 20 + SHORT_MM, progress=bedding)
+    rows("after a bond has cured", [(1.5, 8)], CURING, [0] * 20 + SHORT_MM, progress=bedding)
+    rows("from a known 2.8 mm", [(3.5, 8)], STEADY, [3.7, 4.5, 6, 8], known_mm=2.8)
+    rows("at once, then still", [(4, 4)], STEADY, [0] * 5 + [4] * 100)
+    rows("at once, with all the gain", [(4, 4)], RISING, [4], progress=[0, 1])
+    rows("at once, with all bedding-in", [(4, 4)], DRIFTING, [4], progress=[0, 1])
 
 
 def layout(bundle, builds, seed, lengths_mm, ranges):
@@ -101,26 +101,18 @@ def layout(bundle, builds, seed, lengths_mm, ranges):
             report(f"  {label}", calls, true_mm, least_mm, most_mm, names)
 
 
-def solid():
-    """Records of a three-dimensional solver, on one path. Each table's first column of volts is its baseline."""
+def solid(seed):
+    """The other solver's records as they are, and then its two plates with a hole under our noise and drift."""
     for name, model in (("as-drawn", "centre-hole"), ("as-built", "centre-hole"), ("edge-notch", "edge-notch")):
-        bundle, file = bundle_of(model), Path(os.environ["CRACKWATCH_DATA"], "solid", f"{name}.csv")
-        header, volts = (
-            file.read_text("utf-8").partition("\n")[0].split(",")[1:],
-            np.loadtxt(file, delimiter=",", skiprows=1).T[1:],
-        )
-        for shape in ("through", "corner"):
-            columns = [at for at, column in enumerate(header) if at and column.startswith(shape)]
-            true_mm = [float(header[at].partition("_")[2]) for at in columns]
-            calls = judge(bundle, take_baseline(bundle, volts[0])[0], list(volts[columns]))[1]
-            if calls:
-                report(f"{name}, {shape}", calls, true_mm, 1.5, max(true_mm))
-                print(
-                    "   ",
-                    "; ".join(
-                        f"{mm:g}: {call.size_text or call.state}" for mm, call in zip(true_mm, calls, strict=True)
-                    ),
-                )
+        bundle = bundle_of(model)
+        build = targets.solid_build(name, bundle)
+        for _, shape, true_mm, volts in build.series:
+            calls = judge(bundle, take_baseline(bundle, build.healthy[0])[0], list(volts[:, 0]))[1]
+            report(f"{name}, {shape}", calls, true_mm, 1.5, max(true_mm))
+            sizes = (f"{mm:g}: {call.size_text or call.state}" for mm, call in zip(true_mm, calls, strict=True))
+            print("   ", "; ".join(sizes))
+    bundle = bundle_of("centre-hole")
+    one_wiring(bundle, [targets.solid_build(name, bundle) for name in ("as-drawn", "as-built")] * 15, seed, [0], [])
 
 
 def main():
@@ -131,9 +123,10 @@ def main():
     for name in options.names:
         print(f"== {name} (simulated)")
         if name == "solid":
-            solid()
+            solid(options.seed)
         elif name == "centre-hole":
-            centre_hole(bundle_of(name), targets.unseen_builds(name), options.seed)
+            for paths in ([0], [0, 3], [0, 1, 2, 3]):
+                one_wiring(bundle_of(name), targets.unseen_builds(name), options.seed, paths, LONG_MM)
         elif name == "edge-notch":
             layout(bundle_of(name), targets.unseen_builds(name, 2), options.seed, SHORT_MM + LONG_MM, [(2, 30)])
         else:

@@ -13,10 +13,10 @@ import torch
 from benchmarks import targets
 from edge.diagnosis.lamb.bundle import load_bundle
 from edge.diagnosis.lamb.findings import Estimator
-from training.detector.build import TrainingPlan
+from training.detector.build import COURSES, TrainingPlan
 from training.detector.samples import SpecimenTest, samples_of
 from training.detector.source import draw_samples, simulated_split
-from training.detector.trainer import Recipe, train
+from training.detector.trainer import RECIPES, train
 from training.simulation.builds import random_builds
 from training.simulation.specimen import load_specimen
 
@@ -53,7 +53,7 @@ def main():
     options = parser.parse_args()
     torch.set_num_threads(1)
     specimen, bundle, rng = load_specimen("centre-hole"), load_bundle("centre-hole"), np.random.default_rng(0)
-    estimator, plan = Estimator(bundle.card, bundle.tables), TrainingPlan()
+    estimator, plan = Estimator(bundle.card, bundle.tables), TrainingPlan(RECIPES["tracked"], COURSES["tracked"])
     source = draw_samples(estimator, simulated_split(specimen, bundle.card).source, plan.courses, rng, plan.mismatch)
     least_loss = -bundle.tables[0].at(np.array([1.5]))[0, 0, 0]
     for name, builds in target_builds(specimen).items():
@@ -70,7 +70,7 @@ def main():
         for label, method in METHODS.items():
             if method in options.methods:
                 detectors = (
-                    train(source, unlabelled.inputs, replace(Recipe(), method=method), seed)
+                    train(source, unlabelled.inputs, replace(plan.recipe, method=method), seed)
                     for seed in range(options.seeds)
                 )
                 errors = [error(each.logits(scored.inputs) > 0, scored.crack_mm) for each in detectors]

@@ -1,7 +1,7 @@
 """The peer for inference: the same preparation, likelihood and network, written plainly with SciPy and eager PyTorch.
 
-It shares crackwatch's following of drift, tables, search and input scaling, and leaves out the quality checks and the
-verdict, all in its favour.
+It shares crackwatch's following of drift, tables, signatures, search and input scaling, and leaves out the quality
+checks and the verdict, all in its favour.
 """
 
 from unittest.mock import patch
@@ -15,8 +15,11 @@ from edge.diagnosis.lamb import likelihood
 from edge.diagnosis.lamb.bundle import NETWORK_FILE
 from edge.diagnosis.lamb.drift import start_drift
 from edge.diagnosis.lamb.findings import Estimator
-from edge.diagnosis.lamb.inputs import referred_inputs
+from edge.diagnosis.lamb.inputs import tracked_inputs
 from edge.diagnosis.lamb.observation import Observation
+from edge.diagnosis.lamb.signature import SEEN_TERMS
+from edge.diagnosis.lamb.table import SIGNATURE
+from edge.diagnosis.lamb.trail import Trail
 from training.detector.network import Detector
 
 
@@ -37,20 +40,28 @@ class PlainLikelihood:
     def __init__(self, steps, allowances):
         self.terms = [likelihood.path_terms(step, allowances) for step in steps]
 
-    def by_regime(self, mean, variance):
-        return np.stack([self._path(*each) for each in zip(self.terms, mean.T, variance.T, strict=True)], axis=2)
+    def by_regime(self, mean, variance, signatures):
+        seen = np.array(self.terms, np.float32).T[-SEEN_TERMS:, :, None]
+        likeness, shift, widening = signatures.weigh(seen, mean.mT[SIGNATURE], variance.mT[3])
+        mean, variance = mean.T.copy(), variance.T.copy()
+        mean[..., :2] += shift.transpose(1, 2, 0)
+        variance[..., :2] = np.maximum(variance[..., :2] + widening.transpose(1, 2, 0), 0)
+        return np.stack([self._path(*each) for each in zip(self.terms, mean, variance, likeness, strict=True)], axis=2)
 
-    def _path(self, terms, mean, variance):
+    def _path(self, terms, mean, variance, likeness):
         count = len(likelihood.MEASURE_OF)
-        centres, variances, floors, weights = np.split(np.array(terms), [count, 2 * count, 2 * count + 3])
+        centres, variances, floors, weights = np.split(np.array(terms[:-SEEN_TERMS]), [count, 2 * count, 2 * count + 3])
         expected = np.hstack([mean[:, :3], np.log(np.abs(mean[:, [3, 4, 3]] + floors)) / 2])
+        slip_rad = np.angle(np.exp(1j * (centres[list(likelihood.MEASURE_OF).index("in phase")] - expected[:, 1])))
         densities = {"any": 1.0}
         for (name, measure), centre, own in zip(likelihood.MEASURE_OF.items(), centres, variances, strict=True):
             error = centre - expected[:, measure]
             error = np.angle(np.exp(1j * error)) if measure == 1 else error
             error = np.minimum(error, 0) if name in ("more scattered", "more reshaped") else error
+            own += (likelihood.GAIN_A_RADIAN * slip_rad) ** 2 * (name == "adrift")
             deviation = np.sqrt(own + (np.abs(variance[:, measure]) if measure < 3 else 0))
             densities[name] = np.sqrt(2 * np.pi) * stats.norm.pdf(error, scale=deviation)
+        densities["reshaped"] *= likeness
         regimes = np.ones((len(weights), len(mean))) * weights[:, None]
         for regime, (_, *mixtures) in zip(regimes, likelihood.REGIMES.values(), strict=True):
             for mixture in mixtures:
@@ -77,9 +88,9 @@ class Peer:
         self.band = signal.butter(4, np.array([0.5, 1.5]) * burst.frequency_hz, "bandpass", fs=rate_hz, output="sos")
         self.burst = burst.waveform(np.arange(int(burst.duration_s * rate_hz)) / rate_hz)
         first = self._observe(baseline).signal
-        self.state = type(state)(
-            state.baseline._replace(signal=first), state.history._replace(drift=start_drift(first))
-        )
+        drift = start_drift(first)
+        history = state.history._replace(drift=drift, trail=Trail(drift.reference))
+        self.state = type(state)(state.baseline._replace(signal=first), history)
         self.remembered = ()
 
     def _observe(self, inspection):
@@ -103,6 +114,6 @@ class Peer:
                 [drift], self.remembered, found = self.estimator.inspect(
                     [self.state], [self._observe(inspection)], self.remembered
                 )
-                self.state = self.state._replace(history=self.state.history._replace(drift=drift))
-                inputs = referred_inputs([(found, candidate) for candidate in found.candidates])
-                yield torch.sigmoid(self.network(torch.from_numpy(inputs))).max().item()
+                self.state = self.state._replace(history=self.state.history._replace(drift=drift, trail=found.trails[0]))
+                inputs = tracked_inputs([(found, candidate) for candidate in found.candidates])
+                yield torch.sigmoid(self.network(torch.from_numpy(inputs)))[:, 0].max().item()

@@ -142,10 +142,14 @@ def _following(
 
 
 def _shared(evidence: Evidence, verdict: Verdict, every_path: Iterable[Evidence]) -> Evidence:
-    """The evidence with what other paths know of this verdict's crack, which may have just grown into its view."""
+    """The evidence with what other paths know of this verdict's crack, which may have just grown into its view.
+
+    The count of a path that was last at fault is stale, and gives way to any other's.
+    """
     if verdict.site is None or not (same := [each for each in every_path if each.site == verdict.site]):
         return evidence
-    past_stop = max((each.past_stop for each in (evidence, *same)), key=sum)
+    current = [each for each in (evidence, *same) if not any(each.faults[-1:])] or [evidence]
+    past_stop = max((each.past_stop for each in current), key=sum)
     return replace(evidence, confirmed=any(each.confirmed for each in (evidence, *same)), past_stop=past_stop)
 
 

@@ -43,7 +43,10 @@ class NextHolds(crackwatch.Driver):
 
 
 class Release:
-    """A copy of a release's folder, as the working directory. `verdicts` also has the holds after the stored ones."""
+    """A copy of a release's folder, as the working directory. `verdicts` also has the holds after the stored ones.
+
+    Numbers may differ from the release's by this `share`.
+    """
 
     call = (
         "specimen",
@@ -57,8 +60,8 @@ class Release:
         "alarming",
     )
 
-    def __init__(self):
-        self.verdicts = self.lines("verdicts.jsonl")
+    def __init__(self, share):
+        self.verdicts, self.share = self.lines("verdicts.jsonl"), share
 
     def lines(self, file):
         return [json.loads(line) for line in Path(file).read_text("utf-8").splitlines()]
@@ -74,7 +77,7 @@ class Release:
         for new, old in zip(found, released, strict=True):
             wanted = {key: old[key] for key in keys or old if key in old}
             for key, value in wanted.items():  # lengths are rounded to 0.01 mm
-                assert new[key] == (pytest.approx(value, abs=0.011) if isinstance(value, float) else value), key
+                assert new[key] == (pytest.approx(value, self.share, 0.011) if isinstance(value, float) else value), key
 
     def rows(self, table):
         with closing(sqlite3.connect("store/rig.sqlite")) as database:
@@ -102,4 +105,4 @@ class Release:
 def release(request, tmp_path, monkeypatch):
     shutil.copytree(Path(__file__).parent / request.module.VERSION, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    return Release()
+    return Release(getattr(request.module, "SHARE", 0))

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from rich.console import Console
 from rich.progress import Progress
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from edge.diagnosis.acquisition import Acquisition
 from edge.diagnosis.lamb.bundle import NETWORK_FILE, REHEARSAL_FILE, SOURCE_FILE, TABLE_FILE, Bundle, write_bundle
-from edge.diagnosis.lamb.card import Allowances, Card, Design, Inputs, Sizing, Thresholds
+from edge.diagnosis.lamb.card import Allowances, Card, Design, Inputs, Sizing
 from edge.diagnosis.lamb.findings import Estimator
 from edge.diagnosis.lamb.network import test_inputs
 from edge.diagnosis.lamb.table import tables_to_bytes
@@ -102,7 +102,7 @@ def build(
         training = progress.add_task("Training", total=plan.recipe.steps)
         detector = train(source, adapted_on, plan.recipe, plan.seed, lambda: progress.advance(training))
 
-    chosen = acceptance.choose_thresholds(held_out, detector.logits(held_out.inputs), _DRIFTING_CALLED)
+    chosen = acceptance.choose_thresholds(estimator.card, held_out, detector.logits(held_out.inputs), _DRIFTING_CALLED)
     # The threshold goes into the network, so that a probability is above a half just when it is a crack call.
     detector.threshold += float(logit(chosen.crack))
     called = detector.logits(held_out.inputs) > 0
@@ -116,7 +116,7 @@ def build(
     scale = acceptance.choose_interval_scale(held_out, called)
     card = estimator.card.model_copy(
         update={
-            "thresholds": Thresholds(alarm=round(float(expit(logit(chosen.alarm) - logit(chosen.crack))), 4)),
+            "thresholds": acceptance.centred(chosen),
             "sizing": estimator.card.sizing.model_copy(update={"interval_scale": scale}),
             "test_outputs": detector.outputs(test_inputs(*source.inputs.shape[1:])).tolist(),
             "adapted_to": tuple(dict.fromkeys(test.specimen for test in target or ())),

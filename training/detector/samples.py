@@ -18,7 +18,8 @@ from edge.diagnosis.method import Memory
 class SpecimenTest(NamedTuple):
     """One specimen's acquisitions, baselines included, and the true length at each of them (NaN if unknown).
 
-    `crack_mm` is by site if the test is simulated, and by path if it is `recorded`. `drifting` paths bed in.
+    `crack_mm` is by site if the test is simulated, and by path if it is `recorded`.
+    `drifting` paths bed in, or are upset.
     """
 
     acquisitions: Sequence[Acquisition]

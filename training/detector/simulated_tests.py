@@ -110,7 +110,7 @@ def random_test(
         at = int(rng.integers(4, count))
         swapped = rng.random() < 0.5
         upset = played(other, crack_mm={})[at:] if swapped else randomisation.touched(rng, design, acquisitions[at:])
-        acquisitions = acquisitions[:at] + upset[:5]
+        acquisitions, drifting = acquisitions[:at] + upset[:5], True
     elif len(crack_mm) == 1 and len(paths) == 1 and not seldom and rng.random() < 0.12 * (1 - mismatch):
         acquisitions, crack_mm = _from_known_crack(rng, drawing, paths[0], acquisitions, crack_mm)
     return SpecimenTest(acquisitions, crack_mm, drifting=drifting, corner=shape == "corner")

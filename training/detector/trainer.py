@@ -69,10 +69,11 @@ class Recipe:
     drifting_weight: float = 4.0  # times that, on a path that drifts: there a faint crack call is seldom right
     length_weight: float = 3.0
     least_crack_mm: float = 0.8  # shorter cracks are left out of training: neither call is wrong for them
+    least_corner_mm: float = 0.8
 
 
 RECIPES: dict[Inputs, Recipe] = {
-    "tracked": Recipe(steps=14_000, weight_decay=5e-4, drifting_weight=2.0),
+    "tracked": Recipe(steps=10_000, weight_decay=5e-4, drifting_weight=2.0, least_corner_mm=1.6),
     "referred": Recipe(),
     "raw": Recipe(  # the paper's
         steps=2000,
@@ -91,7 +92,8 @@ def train(
 ) -> Detector:
     """Train on the labelled source and the unlabelled target. The same seed gives the same network."""
     torch.manual_seed(seed)
-    decided = (source.crack_mm == 0) | (source.crack_mm >= recipe.least_crack_mm)
+    least_mm = np.where(source.corner, recipe.least_corner_mm, recipe.least_crack_mm)
+    decided = (source.crack_mm == 0) | (source.crack_mm >= least_mm)
     usable = torch.from_numpy(np.flatnonzero(decided))
     inputs, target = torch.from_numpy(source.inputs), torch.from_numpy(target_inputs)
     cracked = torch.from_numpy(source.crack_mm > 0).float()

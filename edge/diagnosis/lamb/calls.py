@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from edge.diagnosis.lamb.candidates import SURE_LOG_ODDS, Candidate
-from edge.diagnosis.lamb.card import Card
+from edge.diagnosis.lamb.card import Card, Thresholds
 from edge.diagnosis.lamb.drift import Step
 from edge.diagnosis.lamb.findings import InspectionFindings
 from edge.diagnosis.lamb.sizing import crack_length, revised
@@ -70,8 +70,8 @@ def path_verdicts(
             reason = f"{change}, a fall that is neither like a crack's nor like a disc's: look at both"
             verdict = fault("unexplained", reason)._replace(log_amplitude=amplitude)
         else:
-            seen = (p for each, p in zip(findings.candidates, probabilities, strict=True) if _sees(each, path))
-            verdict = Verdict("", "", None, "healthy", change, max(seen, default=0.0), log_amplitude=amplitude)
+            seen = [(each, p) for each, p in zip(findings.candidates, probabilities, strict=True) if _sees(each, path)]
+            verdict = _uncalled(thresholds, seen, change, bool(cracks))._replace(log_amplitude=amplitude)
         verdicts.append(verdict)
     return verdicts
 
@@ -112,6 +112,14 @@ def _bounded(
     if drifted and log_odds < thresholds.drifted_log_odds:
         return min(probability, thresholds.crack * math.exp(log_odds - thresholds.drifted_log_odds))
     return min(probability, thresholds.alarm - _SHORT_OF_ALARM) if log_odds < thresholds.alarm_log_odds else probability
+
+
+def _uncalled(thresholds: Thresholds, seen: list[tuple[Candidate, float]], change: str, explained: bool) -> Verdict:
+    """A path with no crack call is healthy, unless a crack too long to ignore is still likely enough."""
+    doubted_mm = max((each.length.size for each, probability in seen if probability >= thresholds.doubt), default=0)
+    if doubted_mm >= thresholds.doubt_mm and not explained:
+        return fault("unexplained", f"{change}; the change could be drift, or a crack of about {doubted_mm:.0f} mm")
+    return Verdict("", "", None, "healthy", change, max((probability for _, probability in seen), default=0.0))
 
 
 def _has_fallen(step: Step, amplitude: float) -> bool:

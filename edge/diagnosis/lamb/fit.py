@@ -17,6 +17,12 @@ from firmware_bridge.capture import Capture
 _DETUNING, _DELAY_SHARE, _DELAY_PERIODS = 0.05, 0.06, 0.5
 _EXPLAINED = ("noise", "bad_record", "no_arrival", "dead_sensor")  # faults that a wrong burst or path also gives
 _ADVICE = "Use this specimen's model, or train one with crackwatch-train detector"
+_CLEAR_CROSSTALK = 7.0  # times the noise; a spike of interference passes for a fainter one
+_NO_BURST = fault(
+    "setup",
+    "the record does not show when the burst was sent, so its frequency and path cannot be checked against the "
+    "model's. Record the drive as well, or trigger on the burst",
+)
 
 
 def misfit(
@@ -33,6 +39,8 @@ def misfit(
         if baseline.fault not in _EXPLAINED or not _is_numbers(capture):
             return None
         frequency_hz, start_s = strongest_frequency_hz(preparation.burst, capture), None
+    elif baseline.layout.timing == "crosstalk" and baseline.layout.marker_v < _CLEAR_CROSSTALK * baseline.reading.noise_v:
+        return _NO_BURST
     else:
         frequency_hz = packet_frequency_hz(preparation, baseline.signal)
         start_s = baseline.layout.window_start_s

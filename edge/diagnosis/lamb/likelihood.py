@@ -21,7 +21,7 @@ _SUDDEN_MISFIT, _TOUCH_MISFIT = 0.15, 0.06  # steps of shape from which bedding-
 # For a sudden jump of a steady path: the weight of "unexplained", and the factors on a touch and on any drift. The first
 # is high, as that regime is spread over all changes, and another specimen or lead makes only a few of them.
 _SUDDEN_UNEXPLAINED, _SUDDEN_TOUCH, _SUDDEN_DRIFT = 1.0, 10, 0.01
-_GAIN_A_RADIAN, _GAIN_A_RISE = 0.4, 0.2  # how far a gain may have drifted unseen, with the phase and after a rise
+GAIN_A_RADIAN, _GAIN_A_RISE = 0.4, 0.2  # how far a gain may have drifted unseen, with the phase and after a rise
 
 _MEASURES = np.array(list(MEASURE_OF.values()))
 _PHASES = slice(*np.searchsorted(_MEASURES[:-2], (1, 2)))
@@ -81,7 +81,7 @@ class Likelihood:
         widths[:] = self._variances
         widths[:_LINEAR] += variance.take(_MEASURES[:_LINEAR], axis=0)
         errors *= errors
-        widths[_ADRIFT] += _GAIN_A_RADIAN**2 * errors[_PHASES.start]
+        widths[_ADRIFT] += GAIN_A_RADIAN**2 * errors[_PHASES.start]
         errors /= widths
         np.minimum(errors, 30, out=errors)  # products of smaller densities underflow, which is slow
         errors *= -0.5

@@ -46,6 +46,12 @@ def test_a_crack_that_grows_into_another_paths_view_is_stopped_no_later():
     assert events(*[only("A", 4)] * 3, only("A", 6), only("B", 7), stop_mm=5)[1:] == [(5, "raised", "stop", "upper")]
 
 
+def test_an_outlier_on_a_path_that_then_failed_does_not_wait_for_a_second_to_stop_the_rig():
+    both, outlier = [crack(path, "upper") for path in "AB"], [crack(path, "upper", 9.0) for path in "AB"]
+    later = [[dead("A", fault="noise"), crack("B", "upper", mm)] for mm in (*[3.0] * 10, 9.0, 3.0, 9.0)]
+    assert [at for at, _, kind, _ in events(*[both] * 3, outlier, *later, stop_mm=5) if kind == "stop"] == [17]
+
+
 def test_a_dead_path_stops_no_rig_while_another_sizes_its_crack():
     both, one = [crack("A", "upper"), crack("B", "upper")], [dead("A"), crack("B", "upper")]
     found = events(*[both] * 3, *[one] * 4, *[[dead("A"), dead("B")]] * 2, stop_mm=5)

@@ -50,6 +50,14 @@ def test_a_rise_that_reverts_while_phase_and_shape_stay_seldom_counts_for_an_ala
     assert np.mean(alarming) < 0.01
 
 
+def test_most_cracks_that_come_together_with_a_rise_are_called_and_none_is_healthy(centre_hole, sensed, unseen_builds):
+    risen = [
+        calls(centre_hole, sensed(build=build), [sensed(4.0, build=build, log_gain=0.4, phase_rad=0.5)])[0].state
+        for build in range(len(unseen_builds))
+    ]
+    assert risen.count("cracked") >= 0.75 * len(risen) and "healthy" not in risen
+
+
 def test_a_crack_is_seen_while_the_packet_is_still_above_the_baseline(centre_hole, sensed):
     bedded = {"log_gain": 0.55, "phase_rad": 0.8, "shape": BEDDED_SHAPE}
     *healthy, cracked = calls(centre_hole, sensed(), [sensed(**bedded), sensed(**bedded), sensed(3, **bedded)])
