@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from edge.diagnosis.lamb.card import Card, Thresholds
+from edge.diagnosis.lamb.card import Card, Inputs, Thresholds
 from training.detector.samples import Samples
 
 _STEADY_CALLED, _ALARMING = 0.002, 0.0003  # the shares of healthy inspections that are allowed
 _LEAST_ALARM, _MOST = 0.95, 0.97  # the harshest simulated tests would ask for more, and delay every alarm
 # A network that sees the trail knows more than the estimate, which then only rules out the hopeless. Its probabilities
 # are also true enough to doubt by, and to raise an alarm on sooner.
-_TRACKED = Thresholds(alarm=0.955, doubt=0.06, drifted_log_odds=-6, alarm_log_odds=-6)
+_TRACKED = Thresholds(alarm=0.92, doubt=0.06, overrule=0.65, drifted_alarm_mm=2.25, drifted_log_odds=-6, alarm_log_odds=-6)
 _PLAIN_CRACK_MM = 4.0
 _LEAST_DETECTED, _MOST_FLAGGED = 0.9, 0.05
 _LEAST_INTERVAL_SCALE = 1.0  # our own solver cannot show how far another's cracks will differ
@@ -27,7 +27,7 @@ GROUP_TITLES = {
 Logits = NDArray[np.float32]
 
 
-def choose_thresholds(card: Card, held_out: Samples, logits: Logits, drifting_called: float) -> Thresholds:
+def choose_thresholds(inputs: Inputs, held_out: Samples, logits: Logits, drifting_called: float) -> Thresholds:
     """The lowest probabilities at which healthy paths are seldom called, and as good as never count for an alarm.
 
     `drifting_called` is the share of drifting paths' healthy inspections that may be called.
@@ -39,7 +39,7 @@ def choose_thresholds(card: Card, held_out: Samples, logits: Logits, drifting_ca
         if (rows := healthy & (held_out.drifting == drifting)).any():
             crack = max(crack, float(np.quantile(probability[rows], 1 - share)))
             alarm = max(alarm, crack, float(np.quantile(alarming[rows], 1 - _ALARMING)))
-    if card.inputs == "tracked":
+    if inputs == "tracked":
         return _TRACKED.model_copy(update={"crack": round(min(crack, _TRACKED.alarm), 4)})
     return Thresholds(crack=round(min(crack, _MOST), 4), alarm=round(min(alarm, _MOST), 4))
 
@@ -48,7 +48,7 @@ def centred(thresholds: Thresholds) -> Thresholds:
     """The same decisions, for a network whose logits are shifted so that `crack` is a half."""
     shifted = {
         name: round(float(expit(logit(getattr(thresholds, name)) - logit(thresholds.crack))), 4)
-        for name in ("crack", "alarm", "doubt")
+        for name in ("crack", "alarm", "doubt", "overrule")
     }
     return thresholds.model_copy(update=shifted)
 

@@ -102,7 +102,7 @@ def build(
         training = progress.add_task("Training", total=plan.recipe.steps)
         detector = train(source, adapted_on, plan.recipe, plan.seed, lambda: progress.advance(training))
 
-    chosen = acceptance.choose_thresholds(estimator.card, held_out, detector.logits(held_out.inputs), _DRIFTING_CALLED)
+    chosen = acceptance.choose_thresholds(estimator.card.inputs, held_out, detector.logits(held_out.inputs), _DRIFTING_CALLED)
     # The threshold goes into the network, so that a probability is above a half just when it is a crack call.
     detector.threshold += float(logit(chosen.crack))
     called = detector.logits(held_out.inputs) > 0

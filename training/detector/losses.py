@@ -26,9 +26,9 @@ def mmd(source: Tensor, target: Tensor, bandwidths: tuple[float, ...] = MANY_KER
     return (kernel * weights.fill_diagonal_(0)).sum()
 
 
-def label_loss(logits: Tensor, cracked: Tensor, healthy_weight: float | Tensor) -> Tensor:
-    """Cross-entropy (equation 1), in which a healthy sample weighs `healthy_weight`."""
-    return functional.binary_cross_entropy_with_logits(logits, cracked, cracked + healthy_weight * (1 - cracked))
+def label_loss(logits: Tensor, cracked: Tensor, weights: Tensor) -> Tensor:
+    """Cross-entropy (equation 1), with a weight for each sample."""
+    return functional.binary_cross_entropy_with_logits(logits, cracked, weights)
 
 
 def length_loss(quantiles: Tensor, log_ratios: Tensor) -> Tensor:

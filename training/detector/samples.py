@@ -62,6 +62,7 @@ def joined(parts: Sequence[Samples]) -> Samples:
 def _runs(estimator: Estimator, test: SpecimenTest) -> Iterator[Samples]:
     """The samples of each run of acquisitions between two baselines."""
     memory: Memory = {}
+    tracked = estimator.card.inputs == "tracked"
     starts = [at for at, each in enumerate(test.acquisitions) if not at or any(r.baseline for r in each.records)]
     for start, end in zip(starts, [*starts[1:], len(test.acquisitions)], strict=True):
         first = test.acquisitions[start]
@@ -78,7 +79,8 @@ def _runs(estimator: Estimator, test: SpecimenTest) -> Iterator[Samples]:
             (group, candidate)
             for group in groups
             for candidate in group.findings.candidates
-            if any(candidate.shading) and not group.findings.faults[candidate.best_path]
+            if any(candidate.shading)
+            if not group.findings.faults[candidate.best_path] or (tracked and group.findings.is_disputable(candidate))
         ]
         if asked:
             sizing, tables = estimator.card.sizing, estimator.tables

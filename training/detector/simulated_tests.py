@@ -27,6 +27,7 @@ from training.detector.samples import SpecimenTest
 
 THERMOMETER_C = 0.5
 MOST_LOWERING = 0.15  # measured on a plate warmed by 30 C
+_UPSET_INSPECTIONS = 3
 
 Array = NDArray[np.float64]
 
@@ -85,7 +86,7 @@ def random_test(
     regular = not seldom and rng.random() < 0.6 * (1 - mismatch)
     progress = np.linspace(0, 1, count + 1) if regular else np.concatenate([[0], np.sort(rng.random(count))])
     wirings = [[int(rng.choice(best_paths))], sorted(set(best_paths)), range(len(drawing.paths))]
-    paths = wirings[rng.choice(3, p=[0.6, 0.25, 0.15])]
+    paths = wirings[rng.choice(3, p=[0.6, 0.25, 0.15] if mismatch > 0.5 else [0.45, 0.35, 0.2])]
     conditions = _random_conditions(rng, mismatch, steady_share=0.3)
     sensings = dict(zip(paths, _random_sensings(rng, conditions, len(paths), progress, mismatch), strict=True))
 
@@ -106,11 +107,16 @@ def random_test(
     shape: CrackShape = "corner" if rng.random() < 0.25 else "through"
     played = partial(play, drawing, rng=rng, sensings=sensings, shape=shape, thermometer=rng.random() < 0.65)
     acquisitions = played(build, crack_mm=played_mm)
-    if not crack_mm and not seldom and rng.random() < 0.25 * (1 - mismatch):
-        at = int(rng.integers(4, count))
-        swapped = rng.random() < 0.5
-        upset = played(other, crack_mm={})[at:] if swapped else randomisation.touched(rng, design, acquisitions[at:])
-        acquisitions, drifting = acquisitions[:at] + upset[:5], True
+    if not crack_mm and not seldom and rng.random() < 0.7 * (1 - mismatch):
+        upset = acquisitions[-_UPSET_INSPECTIONS:]
+        if rng.random() < 0.5:
+            upset = randomisation.touched(rng, design, upset)
+        else:  # another specimen, with discs of its own or, which is harder to see, just as sensitive
+            if rng.random() < 0.5:
+                own = _random_sensings(rng, conditions, len(paths), progress, mismatch)
+                sensings = dict(zip(paths, own, strict=True))
+            upset = played(other, sensings=sensings, crack_mm={})[-_UPSET_INSPECTIONS:]
+        acquisitions, drifting = acquisitions[:-_UPSET_INSPECTIONS] + upset, True
     elif len(crack_mm) == 1 and len(paths) == 1 and not seldom and rng.random() < 0.12 * (1 - mismatch):
         acquisitions, crack_mm = _from_known_crack(rng, drawing, paths[0], acquisitions, crack_mm)
     return SpecimenTest(acquisitions, crack_mm, drifting=drifting, corner=shape == "corner")
@@ -150,7 +156,7 @@ def _random_conditions(rng: np.random.Generator, mismatch: float, steady_share: 
         phase_rad=(-1.3 * scale, 1.3 * scale),
         shape=(0.1 * scale, 0.5 * scale) if rng.random() < 0.8 else (0.0, 0.0),
         reverting_share=DRIFTING.reverting_share,
-        open_share=DRIFTING.open_share,
+        open_share=(np.interp(mismatch, [0.2, 1], [1, DRIFTING.open_share[0]]), 1.0),  # a plate's is the open length
     )
 
 

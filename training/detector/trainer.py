@@ -28,6 +28,7 @@ _AMPLE_TARGET = 256  # a smaller target is no distribution yet, and pulls on the
 _LEAST_ALIGNED = 8
 _MOST_GRADIENT = 2.0  # the adversarial game can otherwise run away
 _REMATCH_STEPS = 500
+_USUAL_MM = 2.5  # a crack of this length weighs 1
 
 
 class _Terms(NamedTuple):
@@ -67,13 +68,14 @@ class Recipe:
     match_classes: bool = True
     healthy_weight: float = 1.0
     drifting_weight: float = 4.0  # times that, on a path that drifts: there a faint crack call is seldom right
+    crack_weights: tuple[float, float] = (1.0, 1.0)  # there too, for the shortest cracks and for the longest
     length_weight: float = 3.0
     least_crack_mm: float = 0.8  # shorter cracks are left out of training: neither call is wrong for them
     least_corner_mm: float = 0.8
 
 
 RECIPES: dict[Inputs, Recipe] = {
-    "tracked": Recipe(steps=10_000, weight_decay=5e-4, drifting_weight=2.0, least_corner_mm=1.6),
+    "tracked": Recipe(steps=10_000, weight_decay=5e-4, drifting_weight=2.0, crack_weights=(0.2, 1.5), least_corner_mm=1.6),
     "referred": Recipe(),
     "raw": Recipe(  # the paper's
         steps=2000,
@@ -97,7 +99,7 @@ def train(
     usable = torch.from_numpy(np.flatnonzero(decided))
     inputs, target = torch.from_numpy(source.inputs), torch.from_numpy(target_inputs)
     cracked = torch.from_numpy(source.crack_mm > 0).float()
-    weights = torch.from_numpy(recipe.healthy_weight * np.where(source.drifting, recipe.drifting_weight, 1)).float()
+    weights = torch.from_numpy(_weights(source, recipe)).float()
     log_ratios = torch.from_numpy(_log_ratios(source)).float()
     if recipe.method == "wgan-gp":
         inputs = translated(inputs, target, recipe.steps // 4)
@@ -146,6 +148,12 @@ def train(
             average.update_parameters(detector)
         on_step()
     return average.module.eval()
+
+
+def _weights(source: Samples, recipe: Recipe) -> np.ndarray:
+    healthy = recipe.healthy_weight * np.where(source.drifting, recipe.drifting_weight, 1)
+    by_length = np.clip((source.crack_mm / _USUAL_MM) ** 2, *recipe.crack_weights)
+    return np.where(source.crack_mm > 0, np.where(source.drifting, by_length, 1), healthy)
 
 
 def _log_ratios(source: Samples) -> np.ndarray:

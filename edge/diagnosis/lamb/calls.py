@@ -35,11 +35,13 @@ def path_verdicts(
     """
     thresholds = card.thresholds
     failed = [gain < -thresholds.disc_loss for gain in findings.gains]
-    sound = [not (found or lost) for found, lost in zip(findings.faults, failed, strict=True)]
     probabilities = [
         _bounded(card, findings, amplitudes, candidate, 1 / (1 + math.exp(min(-logit, 60.0))))
         for candidate, (logit, *_) in zip(findings.candidates, outputs, strict=True)
     ]
+    if any(findings.faults):
+        findings = _overruled(findings, probabilities, thresholds.overrule)
+    sound = [not (found or lost) for found, lost in zip(findings.faults, failed, strict=True)]
     cracks = [
         (revised(findings, candidate, output[1:]), probability)
         for candidate, probability, output in zip(findings.candidates, probabilities, outputs, strict=True)
@@ -97,14 +99,16 @@ def _bounded(
 ) -> float:
     """The network's probability, within what the estimate allows. It may say anything of an unusual change.
 
-    So it cannot dismiss a sure crack, nor keep the alarm from one that has cast a deep shadow step by step. In a joint,
-    any deep shadow is enough. Nor can it call a crack on a drifted path, or raise an alarm, against the estimate.
+    So it cannot dismiss a sure crack, nor keep the alarm from one that has cast a deep shadow step by step, or on
+    the direct packet alone. Without a trail, any deep shadow is enough. Nor can it call a crack on a drifted path, or
+    raise an alarm, against the estimate.
     """
     path, thresholds = candidate.best_path, card.thresholds
     step, log_odds = findings.steps[path], candidate.remembered.log_odds - math.log(card.allowances.trust)
-    grown = log_odds >= SURE_LOG_ODDS and len(findings.trails[path].legs) > _GROWING_LEGS
     if step.shaded and amplitudes[path] < -thresholds.disc_loss:
-        if grown or (card.allowances.sketch and len(findings.candidates) == 1):
+        grown = log_odds >= SURE_LOG_ODDS and len(findings.trails[path].legs) > _GROWING_LEGS
+        plain = card.inputs != "tracked" or (step.alone and not findings.faults[path])
+        if grown or (plain and len(findings.candidates) == 1):
             return max(probability, thresholds.alarm)
     if candidate.remembered.log_odds >= SURE_LOG_ODDS:
         return max(probability, thresholds.crack)
@@ -112,6 +116,13 @@ def _bounded(
     if drifted and log_odds < thresholds.drifted_log_odds:
         return min(probability, thresholds.crack * math.exp(log_odds - thresholds.drifted_log_odds))
     return min(probability, thresholds.alarm - _SHORT_OF_ALARM) if log_odds < thresholds.alarm_log_odds else probability
+
+
+def _overruled(findings: InspectionFindings, probabilities: list[float], least: float) -> InspectionFindings:
+    """The findings without the faults that a crack accounts for, as the network is sure of it."""
+    sure = (each for each, probability in zip(findings.candidates, probabilities, strict=True) if probability > least)
+    cleared = {each.best_path for each in sure if findings.is_disputable(each)}
+    return findings._replace(faults=[None if path in cleared else found for path, found in enumerate(findings.faults)])
 
 
 def _uncalled(thresholds: Thresholds, seen: list[tuple[Candidate, float]], change: str, explained: bool) -> Verdict:
@@ -165,6 +176,7 @@ def _cracked(
     length = crack_length(card.sizing, tables[candidate.site], findings, candidate)
     size_mm = candidate.length.size if length.crack_mm is None else length.crack_mm
     least_mm = thresholds.alarm_mm if falls[candidate.best_path] >= thresholds.alarm_fall else thresholds.hidden_mm
+    least_mm = max(least_mm, thresholds.drifted_alarm_mm * findings.drifted(candidate.best_path))
     alarming = probability >= thresholds.alarm and size_mm >= least_mm
     reason = change
     if candidate.remembered.declared:

@@ -49,7 +49,7 @@ class Thresholds(Section):
     `alarm_mm`. The estimate must agree: by `drifted_log_odds` on a path whose shape has drifted, and by
     `alarm_log_odds` for an alarm. Bedding-in can look like a short crack under a rise of gain, so below `hidden_mm`
     an alarm also needs the packet to have fallen from its strongest, by `alarm_fall`. A path is not healthy while
-    a crack of `doubt_mm` has the probability `doubt`.
+    a crack of `doubt_mm` has the probability `doubt`, and a change is not unexplained once one has `overrule`.
 
     A disc has failed once it has lost `disc_loss`; the gain is at fault once it has risen by `most_rise`,
     or by `most_step` at once on a steady path.
@@ -59,7 +59,9 @@ class Thresholds(Section):
     alarm: float = Field(0.99, gt=0, lt=1)
     alarm_mm: float = Field(1.5, ge=0)
     doubt: float = Field(1.0, gt=0, le=1)
+    overrule: float = Field(1.0, gt=0, le=1)
     doubt_mm: PositiveFloat = 2.0
+    drifted_alarm_mm: float = Field(0.0, ge=0)
     drifted_log_odds: float = 1.0
     alarm_log_odds: float = 4.0
     hidden_mm: PositiveFloat = 2.25  # such a crack takes 0.18, more than any drift has taken from a measured packet

@@ -3,11 +3,10 @@
 import math
 
 from edge.diagnosis.lamb.card import Thresholds
-from edge.diagnosis.lamb.drift import STEADY_INSPECTIONS, SUDDEN_MISFIT, Step
+from edge.diagnosis.lamb.drift import REVERSED_RAD, STEADY_INSPECTIONS, SUDDEN_MISFIT, Step
 from edge.diagnosis.lamb.search import Explanation
 from edge.diagnosis.verdict import Verdict, fault
 
-_REVERSED_RAD = 2.4  # twice the largest step of phase that a healthy joint has shown
 _MOST_SCATTER = 3.0  # times the table's: about the most that a simulated build's crack scatters
 _FAINT_SCATTER = 0.08  # what a crack scatters while it is still too short to be found
 _SLIP_RAD = 0.12  # what 8 degrees of unmeasured warming do to the phase
@@ -19,6 +18,7 @@ _UNEXPLAINED = fault(
     "the record has changed as neither a crack nor drift changes it: check that the specimen, leads and discs are the "
     "baseline's, and that nothing touches the specimen",
 )
+DISPUTABLE = (_DAMPED, _UNEXPLAINED)  # an unusual crack gives these too
 
 
 def change_fault(thresholds: Thresholds, step: Step, explanation: Explanation, path: int) -> Verdict | None:
@@ -27,7 +27,7 @@ def change_fault(thresholds: Thresholds, step: Step, explanation: Explanation, p
     if rise > thresholds.most_rise or (step.steady >= STEADY_INSPECTIONS and step.jump.real > thresholds.most_step):
         advice = "the gain or a disc has changed. Restore it, or take a new baseline"
         return fault("gain", f"the packet is {math.exp(rise):.1f} times the baseline's, which is no drift: {advice}")
-    if abs(step.jump.imag) > _REVERSED_RAD:
+    if abs(step.jump.imag) > REVERSED_RAD:
         return _REVERSED
     if regimes.damped + regimes.unexplained > 0.5:
         return _DAMPED if regimes.damped > regimes.unexplained else _UNEXPLAINED

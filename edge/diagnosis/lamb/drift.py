@@ -10,6 +10,7 @@ from edge.diagnosis.lamb.change import ReferenceSignal, Signal, SignalChange
 
 STEADY_INSPECTIONS = 3  # after so many, a sudden change of shape is no bedding-in
 SUDDEN_MISFIT = 0.1  # beyond the noise; so much at once, on a steady path, needs a cause
+REVERSED_RAD = 2.4  # twice the largest step of phase that a healthy joint has shown
 _LEAST_NOISE = 0.005  # of a packet: what resampling and timing leave in a record without noise
 _FIRST_SCATTER, _LEAST_SCATTER = (0.015, 0.03), (0.008, 0.012)  # in log amplitude and in phase
 _SCATTER_MEMORY = 50  # inspections
@@ -18,6 +19,7 @@ _ANCHOR_MISFIT = 0.02  # beyond the noise; a crack makes as much in about 0.2 mm
 _REAL_GAIN, _REAL_PHASE_RAD = 0.05, 0.3  # smaller changes between two anchors may be noise, or the crack's
 _STEADY_STEP = 0.06
 _SHADED_LOSS = 0.15  # the most that drift has lowered a measured packet
+_ALONE_SHARE = 0.8
 _MOST_NOISE = 0.03  # more would hide a small crack's misfit, so that its loss passed for gain
 _UNLIKE = 0.4  # a record with a larger misfit is no copy of the anchor, whatever its phase
 # Shares of the scaling ratio. A crack raises a packet less than it lowers one, and delays it more. A fall is likelier
@@ -100,6 +102,12 @@ class Step(NamedTuple):
         spared = change.later_log_amplitude - change.log_amplitude > loss / 4 or not self.drift.reference.has_later
         return loss > _SHADED_LOSS and spared
 
+    @property
+    def alone(self) -> bool:
+        """Whether the later arrivals, if there are any, have kept nearly all that the direct packet has lost."""
+        spared = self.change.later_log_amplitude - self.change.log_amplitude
+        return spared > -_ALONE_SHARE * self.unfollowed.real or not self.drift.reference.has_later
+
 
 def start_drift(baseline: Signal) -> Drift:
     reference = ReferenceSignal(baseline)
@@ -135,7 +143,7 @@ def follow_gain(drift: Drift, signal: Signal, noise_v: float, scaling_ratio: flo
             slight = abs(held.real) < max(_REAL_GAIN, 4 * noise), abs(held.imag) < _REAL_PHASE_RAD
             followed -= complex(held.real * slight[0], held.imag * slight[1])
         anchor, reverted, held = ReferenceSignal(signal), change.reverted, 0j
-    calm = max(misfit, abs(moved.real)) < _STEADY_STEP + 3 * noise
+    calm = max(misfit, abs(moved.real)) < _STEADY_STEP + 3 * noise and abs(jump.imag) <= REVERSED_RAD
     gain = drift.gain + followed.real
     after = drift._replace(
         anchor=anchor,

@@ -10,7 +10,7 @@ import numpy as np
 from edge.diagnosis.lamb.candidates import SURE_LOG_ODDS, Candidate, crack_candidates, failing_discs
 from edge.diagnosis.lamb.card import Card
 from edge.diagnosis.lamb.causes import Causes, packet_share, shading_of
-from edge.diagnosis.lamb.change_faults import change_fault
+from edge.diagnosis.lamb.change_faults import DISPUTABLE, change_fault
 from edge.diagnosis.lamb.drift import Drift, Step, follow_gain, follow_rise, follow_shape, learn_scatter
 from edge.diagnosis.lamb.estimate import Remembered, explain
 from edge.diagnosis.lamb.history import PathHistory
@@ -25,6 +25,7 @@ from edge.diagnosis.verdict import Verdict
 _DRIFTED_SHAPE = 0.012  # beyond the noise
 _MOST_SCATTER_A_RESHAPING = 7  # 95 % of simulated bedding-in stays below; a crack under 3 mm is above
 _HINT_LOG_ODDS = -2.0
+_STEADY_DRIFT = 0.1  # a day's warming and cooling make as much
 
 State = PathState[PathHistory]
 
@@ -38,6 +39,16 @@ class InspectionFindings(NamedTuple):
     faults: list[Verdict | None]
     gains: list[float]
     trails: list[Trail]
+
+    def drifted(self, path: int) -> float:
+        """From 0 for a path that has been steady since its baseline, to 1 for one that has plainly drifted."""
+        drift = self.steps[path].drift
+        moved = max(drift.peak_gain, -drift.gain) + abs(drift.turned_rad) / 2 + max(drift.reference.from_baseline)
+        return max(min(moved / _STEADY_DRIFT - 1, 1.0), 1 - self.regimes[path].steady)
+
+    def is_disputable(self, candidate: Candidate) -> bool:
+        """Whether the candidate's best path has a fault that the candidate could yet account for."""
+        return self.faults[candidate.best_path] in DISPUTABLE
 
 
 class Estimator:

@@ -10,7 +10,7 @@ from edge.diagnosis.lamb.findings import InspectionFindings
 from edge.diagnosis.lamb.table import Array
 from edge.diagnosis.lamb.trail import LEG_VALUES
 
-TRACKED_CHANNELS = 48
+TRACKED_CHANNELS = 52
 MOST_LOG_ODDS = 12.0  # the last channel is the estimate's log odds as a share of this, and at most 1 either way
 _FINE = np.float32(1 / 0.05)  # changes below 5 % pass in proportion, and larger ones as their logarithm
 _SUMMED = [0, 1, 3, 4, 5, 6]  # a leg's amplitude, phase, two shares and tilt
@@ -70,9 +70,10 @@ def _numbers(findings: InspectionFindings, candidate: Candidate) -> tuple[float,
 def _expectations(findings: InspectionFindings, candidate: Candidate) -> tuple[float, ...]:
     path, expected = candidate.best_path, candidate.expected
     step = findings.steps[path]
-    tilt, drift = step.change.tilt, step.drift
+    tilt, drift, regimes = step.change.tilt, step.drift, findings.regimes[path]
     return (
         *(*expected[:2], abs(expected[3]) ** 0.5, *expected[5:7], tilt.real, tilt.imag),
-        *(candidate.disc_share / 5, findings.regimes[path].bedding_in / 5, step.suddenness / 5),
+        *(candidate.disc_share / 5, regimes.bedding_in / 5, step.suddenness / 5),
+        *(regimes.damped / 5, regimes.unexplained / 5, step.misfit, sum(map(bool, findings.faults)) / 10),
         *(findings.gains[path], drift.turned_rad, (drift.known_mm or ())[candidate.site] / 20),
     )

@@ -13,7 +13,6 @@ from edge.diagnosis.lamb.findings import InspectionFindings
 from edge.diagnosis.lamb.table import SiteTable
 
 _NORMAL_95 = 1.645
-_STEADY_DRIFT = 0.1  # a day's warming and cooling make as much; from twice this, the network has its full say
 _CLOSED_SHARE = 0.1  # of its length, a fatigue crack's tip may be pressed shut, and then passes the wave
 
 
@@ -42,10 +41,7 @@ def revised(findings: InspectionFindings, candidate: Candidate, log_ratios: Sequ
     """
     if not log_ratios or candidate.remembered.declared:
         return candidate
-    path = candidate.best_path
-    drift = findings.steps[path].drift
-    drifted = max(drift.peak_gain, -drift.gain) + abs(drift.turned_rad) / 2 + max(drift.reference.from_baseline)
-    share = max(min(drifted / _STEADY_DRIFT - 1, 1.0), 1 - findings.regimes[path].steady)
+    share = findings.drifted(candidate.best_path)
     size, deviation, low, high = candidate.length
     least, likeliest, most = (math.exp(share * each) for each in log_ratios)
     length = Posterior(

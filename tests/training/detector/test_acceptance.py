@@ -12,7 +12,7 @@ def thresholds(probabilities, length_mm, drifting):
     """For healthy inspections with these outputs."""
     flags, zeros, lengths_mm = np.full(COUNT, drifting), np.zeros(COUNT), np.full((COUNT, 3), length_mm)
     healthy = Samples(np.zeros((COUNT, 1, 1)), zeros, zeros, flags, flags, lengths_mm, zeros)
-    return choose_thresholds(healthy, logit(probabilities), 0.01)
+    return choose_thresholds("referred", healthy, logit(probabilities), 0.01)
 
 
 @pytest.mark.parametrize(("drifting", "share"), [(False, 0.002), (True, 0.01)])

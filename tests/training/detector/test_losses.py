@@ -26,7 +26,7 @@ def test_each_loss_term_moves_the_extractor(term):
     detector, inputs = Detector(16, 12), torch.cat([torch.randn(8, 16, 12), torch.randn(8, 16, 12) + 1])
     features = detector.extractor(inputs)
     loss = {
-        "label": lambda: label_loss(detector.predict(detector.hidden(features), inputs)[:, 0], torch.ones(16), 1.0),
+        "label": lambda: label_loss(detector.predict(detector.hidden(features), inputs)[:, 0], *torch.ones(2, 16)),
         "domain": lambda: domain_loss(DomainHead(detector.features)(features, 1.0), 8),
         "mmd": lambda: mmd(features[:8], features[8:]),
     }[term]()

@@ -30,7 +30,7 @@ def test_identity_follows_what_decides_a_verdict(centre_hole, copy):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"version": 3}, "version 3.*Upgrade"),
+        ({"version": 4}, "version 4.*Upgrade"),
         ({"network_sha256": "0"}, "checksum"),
         ({"test_outputs": [[0]] * 4}, "test vectors"),
         ({"table_sha256": "0"}, "changes.npz.*checksum"),
