@@ -43,7 +43,8 @@ def install(requirement: str) -> None:
     if stamp.exists():
         return
     print(f"Installing crackwatch into {ENVIRONMENT} ...", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True)
+    if not (ENVIRONMENT / "pyvenv.cfg").exists():
+        venv.create(ENVIRONMENT, with_pip=True)
     run(["python", "-m", "pip", "install", "--quiet", "--editable", requirement], ROOT)
     stamp.touch()
 

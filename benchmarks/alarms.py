@@ -11,7 +11,7 @@ from benchmarks.targets import CURING, DRIFTING, STEADY
 from benchmarks.upsets import under_a_finger
 from edge.diagnosis.lamb.bundle import load_bundle
 from training.detector import randomisation
-from training.detector.simulated_tests import play
+from training.detector.playing import play
 
 SITE, DISC = "hole1-upper", "S1"
 HEALTHY_LENGTHS = (30, 100, 1000)  # inspections in a test
@@ -87,7 +87,11 @@ def upsets(bundle, builds, paths, tests, rng):
             ("a finger", under_a_finger(build.burst, holds, rng)),
         ):
             later = [
-                hold._replace(records=[new._replace(path=old.path) for new, old in zip(hold.records, holds[0].records, strict=True)])
+                hold._replace(
+                    records=[
+                        new._replace(path=old.path) for new, old in zip(hold.records, holds[0].records, strict=True)
+                    ]
+                )
                 for hold in upset[16:]
             ]
             counts[label].update({subject.kind for _, subject in targets.judged(bundle, holds[:16] + later).alarms})

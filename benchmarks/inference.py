@@ -9,7 +9,7 @@ from benchmarks.peer import Peer
 from edge.api.judging import take_baseline
 from edge.diagnosis.lamb.bundle import load_bundle
 from edge.diagnosis.lamb.method import lamb_method
-from training.detector.simulated_tests import play
+from training.detector.playing import play
 
 INSPECTIONS, TURN = 2000, 100
 

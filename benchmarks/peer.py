@@ -114,6 +114,8 @@ class Peer:
                 [drift], self.remembered, found = self.estimator.inspect(
                     [self.state], [self._observe(inspection)], self.remembered
                 )
-                self.state = self.state._replace(history=self.state.history._replace(drift=drift, trail=found.trails[0]))
+                self.state = self.state._replace(
+                    history=self.state.history._replace(drift=drift, trail=found.trails[0])
+                )
                 inputs = tracked_inputs([(found, candidate) for candidate in found.candidates])
                 yield torch.sigmoid(self.network(torch.from_numpy(inputs)))[:, 0].max().item()

@@ -14,7 +14,8 @@ from edge.diagnosis.assess import SpecimenState, assess_all
 from edge.diagnosis.lamb.method import lamb_method
 from firmware_bridge.synthetic import sensing
 from firmware_bridge.synthetic.builds import Build, CrackSeries
-from training.detector.simulated_tests import MOST_LOWERING, in_one_room, play
+from training.detector.playing import in_one_room, play
+from training.detector.simulated_tests import MOST_LOWERING
 from training.detector.source import design_for, record_us
 from training.simulation.builds import random_builds
 from training.simulation.specimen import load_specimen

@@ -13,7 +13,9 @@ _STEADY_CALLED, _ALARMING = 0.002, 0.0003  # the shares of healthy inspections t
 _LEAST_ALARM, _MOST = 0.95, 0.97  # the harshest simulated tests would ask for more, and delay every alarm
 # A network that sees the trail knows more than the estimate, which then only rules out the hopeless. Its probabilities
 # are also true enough to doubt by, and to raise an alarm on sooner.
-_TRACKED = Thresholds(alarm=0.92, doubt=0.06, overrule=0.65, drifted_alarm_mm=2.25, drifted_log_odds=-6, alarm_log_odds=-6)
+_TRACKED = Thresholds(
+    alarm=0.88, doubt=0.06, overrule=0.65, drifted_alarm_mm=2.0, drifted_log_odds=-6, alarm_log_odds=-6
+)
 _PLAIN_CRACK_MM = 4.0
 _LEAST_DETECTED, _MOST_FLAGGED = 0.9, 0.05
 _LEAST_INTERVAL_SCALE = 1.0  # our own solver cannot show how far another's cracks will differ
@@ -80,7 +82,7 @@ def scores(card: Card, held_out: Samples, called: NDArray[np.bool_], baselines: 
     }
     smallest_mm = {}
     for number, site in enumerate(card.drawing.sites):
-        rows = (held_out.site == number) & steady & ~held_out.corner & (crack_mm > 0)
+        rows = (held_out.site == number) & steady & held_out.plain & ~held_out.corner & (crack_mm > 0)
         smallest_mm[site.name] = _smallest_called_mm(crack_mm[rows], called[rows])
     counts = {name: [int(calls.sum()), len(calls)] for name, calls in groups.items()}
     return {"called_cracked_of_all": counts, "smallest_called_mm": smallest_mm}

@@ -58,7 +58,7 @@ class TrainingPlan:
 
 def estimator_for(design: Design, builds: Sequence[Build], plan: TrainingPlan) -> Estimator:
     """The tables of these builds, with a card that has no network yet."""
-    tables, packets, scaling_ratio = expectations(design, builds, design.inputs == "tracked")
+    tables, packets, scaling_ratio = expectations(design, builds)
     limits_mm = [
         min(resolved_mm(table, _PLATE_TABLE_ERROR), plan.sized_share * float(table.crack_mm[-1])) for table in tables
     ]
@@ -102,7 +102,9 @@ def build(
         training = progress.add_task("Training", total=plan.recipe.steps)
         detector = train(source, adapted_on, plan.recipe, plan.seed, lambda: progress.advance(training))
 
-    chosen = acceptance.choose_thresholds(estimator.card.inputs, held_out, detector.logits(held_out.inputs), _DRIFTING_CALLED)
+    chosen = acceptance.choose_thresholds(
+        estimator.card.inputs, held_out, detector.logits(held_out.inputs), _DRIFTING_CALLED
+    )
     # The threshold goes into the network, so that a probability is above a half just when it is a crack call.
     detector.threshold += float(logit(chosen.crack))
     called = detector.logits(held_out.inputs) > 0

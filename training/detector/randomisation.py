@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from edge.diagnosis.acquisition import Acquisition
 from edge.diagnosis.lamb.card import Design
 from firmware_bridge.capture import Capture
-from firmware_bridge.synthetic.sensing import SHAPE_TERMS, Sensing, SensingHistory
+from firmware_bridge.synthetic.builds import Build
+from firmware_bridge.synthetic.sensing import SHAPE_TERMS, Sensing, SensingHistory, direct_packet
 
 Array = NDArray[np.float64]
 
@@ -57,6 +58,15 @@ def other_crack(rng: np.random.Generator, crack_mm: Array, sensing: Sensing, mis
     extent = mismatch * np.minimum(crack_mm / 5, 1.5) ** 1.5
     most_shape = mismatch * np.minimum(crack_mm / 10, 0.8)
     return _shaded(rng, sensing, rng.uniform(-0.1, 1) * extent, rng.uniform(0, 1) * extent, most_shape)
+
+
+def other_scatter(rng: np.random.Generator, build: Build) -> Build:
+    """Cracks that change the direct packet as simulated, but the later arrivals by much less or more."""
+    starts, durations = np.transpose([direct_packet(build, path) for path in range(len(build.healthy))])[..., None]
+    later = np.clip((np.arange(build.healthy.shape[1]) - starts) / durations * 2.5 - 1.5, 0, 1)
+    factor = np.exp(rng.uniform(-1.4, 1) * later).astype(np.float32)
+    series = (each._replace(volts=build.healthy + factor * (each.volts - build.healthy)) for each in build.series)
+    return replace(build, series=tuple(series))
 
 
 def debonded(rng: np.random.Generator, progress: Array, sensings: dict[int, Sensing]) -> dict[int, Sensing]:

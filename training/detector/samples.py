@@ -19,7 +19,8 @@ class SpecimenTest(NamedTuple):
     """One specimen's acquisitions, baselines included, and the true length at each of them (NaN if unknown).
 
     `crack_mm` is by site if the test is simulated, and by path if it is `recorded`.
-    `drifting` paths bed in, or are upset.
+    `drifting` paths bed in, or are upset. A `plain` test has at most one crack, just as simulated, and records of
+    the usual length and noise.
     """
 
     acquisitions: Sequence[Acquisition]
@@ -28,6 +29,7 @@ class SpecimenTest(NamedTuple):
     corner: bool = False
     recorded: bool = False
     specimen: str = ""
+    plain: bool = True
 
 
 class Samples(NamedTuple):
@@ -44,6 +46,7 @@ class Samples(NamedTuple):
     corner: NDArray[np.bool_]
     length_mm: NDArray[np.float64]
     evidence: NDArray[np.float64]
+    plain: NDArray[np.bool_]
 
     def take(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Samples":
         return Samples._make(column[rows] for column in self)
@@ -93,6 +96,7 @@ def _runs(estimator: Estimator, test: SpecimenTest) -> Iterator[Samples]:
                 np.full(len(asked), test.corner),
                 np.array(lengths, float),
                 np.array([evidence(group.findings, candidate) for group, candidate in asked]),
+                np.full(len(asked), test.plain),
             )
 
 

@@ -1,15 +1,14 @@
-"""Simulated fatigue tests, as captures: the simulator's builds under drawn sensing, with cracks that grow."""
+"""Random fatigue tests to learn from: the simulator's builds under drawn sensing, with cracks that grow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.diagnosis.acquisition import Acquisition, BaselineRequest, PathRecord, SensingPath
+from edge.diagnosis.acquisition import Acquisition, BaselineRequest
 from edge.diagnosis.lamb.card import Design
-from firmware_bridge.capture import Capture
 from firmware_bridge.synthetic.builds import Build, CrackShape
 from firmware_bridge.synthetic.drawing import Drawing
 from firmware_bridge.synthetic.loading import Loading
@@ -18,58 +17,17 @@ from firmware_bridge.synthetic.sensing import (
     PACKET_V,
     Conditions,
     Sensing,
-    SensingHistory,
     draw_history,
-    sense_path,
 )
 from training.detector import randomisation
+from training.detector.playing import in_one_room, play
 from training.detector.samples import SpecimenTest
 
-THERMOMETER_C = 0.5
 MOST_LOWERING = 0.15  # measured on a plate warmed by 30 C
 _UPSET_INSPECTIONS = 3
+_USUAL_NOISE = 0.03  # at most, of the packet
 
 Array = NDArray[np.float64]
-
-
-def play(
-    drawing: Drawing,
-    build: Build,
-    rng: np.random.Generator,
-    sensings: Mapping[int, Sensing],
-    crack_mm: Mapping[str, Array],
-    *,
-    shape: CrackShape = "through",
-    thermometer: bool = True,
-    record: tuple[float, int] | None = None,
-) -> list[Acquisition]:
-    """An acquisition for each state of these paths, the first of which is their baseline.
-
-    `record` is the sample rate and count. Preparation gives the same packet at any, and the build's own is quickest.
-    """
-    rate_hz, samples = record or (build.sample_rate_hz, build.healthy.shape[1])
-    volts = [
-        sense_path(build, path, rng, rate_hz, samples, crack_mm=crack_mm, sensing=sensing, shape=shape)
-        for path, sensing in sensings.items()
-    ]
-    paths = [SensingPath(drawing.paths[path].name) for path in sensings]
-    readings_c = next(iter(sensings.values())).temperature_c + rng.uniform(-THERMOMETER_C, THERMOMETER_C, len(volts[0]))
-    return [
-        Acquisition(
-            [
-                PathRecord(path, [Capture(records[number], rate_hz)], None if number else BaselineRequest())
-                for path, records in zip(paths, volts, strict=True)
-            ],
-            temperature_c=reading_c if thermometer else None,
-        )
-        for number, reading_c in enumerate(readings_c.tolist())
-    ]
-
-
-def in_one_room(histories: Sequence[SensingHistory], progress: Array, rng: np.random.Generator) -> list[Sensing]:
-    """Each path's sensing, all at the first one's temperature."""
-    first, *others = (history.at(progress, rng) for history in histories)
-    return [first, *(each._replace(temperature_c=first.temperature_c, open_share=first.open_share) for each in others)]
 
 
 def random_test(
@@ -106,6 +64,12 @@ def random_test(
 
     shape: CrackShape = "corner" if rng.random() < 0.25 else "through"
     played = partial(play, drawing, rng=rng, sensings=sensings, shape=shape, thermometer=rng.random() < 0.65)
+    plain = len(crack_mm) < 2 and conditions.noise_v <= _USUAL_NOISE * PACKET_V
+    if crack_mm and rng.random() < 0.3 * (1 - mismatch):
+        build, plain = randomisation.other_scatter(rng, build), False
+    if rng.random() < 0.1 * (1 - mismatch):  # a record too short for the later arrivals
+        end_s = max(each.arrival_s for each in design.preparations) + rng.uniform(1.3, 2.2) * design.burst.duration_s
+        played, plain = partial(played, record=(build.sample_rate_hz, round(end_s * build.sample_rate_hz))), False
     acquisitions = played(build, crack_mm=played_mm)
     if not crack_mm and not seldom and rng.random() < 0.7 * (1 - mismatch):
         upset = acquisitions[-_UPSET_INSPECTIONS:]
@@ -119,7 +83,7 @@ def random_test(
         acquisitions, drifting = acquisitions[:-_UPSET_INSPECTIONS] + upset, True
     elif len(crack_mm) == 1 and len(paths) == 1 and not seldom and rng.random() < 0.12 * (1 - mismatch):
         acquisitions, crack_mm = _from_known_crack(rng, drawing, paths[0], acquisitions, crack_mm)
-    return SpecimenTest(acquisitions, crack_mm, drifting=drifting, corner=shape == "corner")
+    return SpecimenTest(acquisitions, crack_mm, drifting=drifting, corner=shape == "corner", plain=plain)
 
 
 def _from_known_crack(
@@ -136,7 +100,7 @@ def _from_known_crack(
 
 
 def _random_conditions(rng: np.random.Generator, mismatch: float, steady_share: float) -> Conditions:
-    noise = _log_uniform(rng, 0.003, 0.03) if rng.random() < 0.8 else _log_uniform(rng, 1e-4, 0.4)
+    noise = _log_uniform(rng, 0.003, _USUAL_NOISE) if rng.random() < 0.8 else _log_uniform(rng, 1e-4, 0.4)
     steady = Conditions(
         gain_noise=rng.uniform(0, 0.016),
         gain_wander=rng.choice([0, rng.uniform(0, 0.012)]),
@@ -189,7 +153,8 @@ def _growth(rng: np.random.Generator, progress: Array, longest_mm: float, seldom
     if seldom and rng.random() < 0.5:  # some millimetres long by the first inspection
         return np.minimum(_log_uniform(rng, 1, 8) * (1 + progress - progress[1]), longest_mm) * (progress > 0)
     if rng.random() < 0.12 * (1 - mismatch):  # it comes at once, and stands still
-        return min(_log_uniform(rng, 1, 12), longest_mm) * (progress > rng.uniform(0, 0.9))
+        length_mm = min(_log_uniform(rng, 1, 12), longest_mm)
+        return np.where(progress > rng.uniform(0, 0.9), length_mm, 0.0)
     start, end, power = rng.uniform(0, 0.75), 1.0, rng.uniform(1, 2)
     if rng.random() < 0.25:  # a quick crack, which the rise of bedding-in hides
         start, end, power = start / 10, rng.uniform(0.25, 1), power / 2

@@ -35,7 +35,8 @@ class Expectations(NamedTuple):
     scaling_ratio: float
 
 
-def expectations(design: Design, builds: Sequence[Build], signatures: bool) -> Expectations:
+def expectations(design: Design, builds: Sequence[Build]) -> Expectations:
+    """Only a `tracked` design's tables have signatures, as these need many builds that are close to the truth."""
     paths = range(len(design.drawing.paths))
     layouts = [[_layout(design, build, path) for path in paths] for build in builds]
     packets = [_packet(design, builds, [each[path] for each in layouts], path) for path in paths]
@@ -51,7 +52,7 @@ def expectations(design: Design, builds: Sequence[Build], signatures: bool) -> E
             )
             for shape in ("through", "corner")
         )
-        tables.append(_site_table(np.append(0.0, crack_mm), through, corner, signatures))
+        tables.append(_site_table(np.append(0.0, crack_mm), through, corner, design.inputs == "tracked"))
     return Expectations(tables, packets, round(max(_LEAST_SCALING_RATIO, 1.2 * float(np.quantile(ratios, 0.99))), 1))
 
 
@@ -153,10 +154,9 @@ def _site_table(crack_mm: Array, through: Array, corner: Array, signatures: bool
     through_reach, corner_reach = np.maximum.accumulate(reach, axis=1)
     corner_mm = crack_mm.copy()
     corner_mm[solved] = np.maximum(np.interp(through_reach, corner_reach, crack_mm[solved]), crack_mm[solved])
-    *fields, modes = (
-        each.astype(np.float32) for each in (crack_mm, np.minimum(corner_mm, crack_mm + 2), mean, spread, modes)
-    )
-    return SiteTable(*fields, modes) if len(modes) else without_signature(*fields)
+    fields = crack_mm, np.minimum(corner_mm, crack_mm + 2), mean, spread, modes
+    table = SiteTable._make(each.astype(np.float32) for each in fields)
+    return table if len(modes) else without_signature(*table[:-1])
 
 
 def _modes(departures: Array, count: int) -> tuple[Array, Array]:

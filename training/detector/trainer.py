@@ -75,7 +75,9 @@ class Recipe:
 
 
 RECIPES: dict[Inputs, Recipe] = {
-    "tracked": Recipe(steps=10_000, weight_decay=5e-4, drifting_weight=2.0, crack_weights=(0.2, 1.5), least_corner_mm=1.6),
+    "tracked": Recipe(
+        steps=10_000, weight_decay=5e-4, drifting_weight=2.0, crack_weights=(0.2, 1.5), least_corner_mm=1.6
+    ),
     "referred": Recipe(),
     "raw": Recipe(  # the paper's
         steps=2000,

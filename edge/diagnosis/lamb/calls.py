@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from edge.diagnosis.lamb.candidates import SURE_LOG_ODDS, Candidate
+from edge.diagnosis.lamb.bounds import bounded, overruled
+from edge.diagnosis.lamb.candidates import Candidate
 from edge.diagnosis.lamb.card import Card, Thresholds
 from edge.diagnosis.lamb.drift import Step
 from edge.diagnosis.lamb.findings import InspectionFindings
@@ -15,8 +16,6 @@ from firmware_bridge.synthetic.drawing import DrawnPath
 _SEEING_SHARE = 0.3  # a path reports a crack that shades it by this share of what the best path loses
 _FALLEN = 0.15  # a path that has lost this much from its strongest bears out that its disc is failing
 _UNHEALTHY_LOSS = 0.3  # twice the most that drift has taken from a measured packet
-_GROWING_LEGS = 3  # a touch makes one leg of a trail, and a crack one for each quarter of a millimetre
-_SHORT_OF_ALARM = 0.01
 _TOLD_APART = 0.03  # a reason gives a second change only if it differs by this much
 _DISC_FAULTS = ("gain", "no_arrival", "dead_sensor")
 
@@ -36,11 +35,11 @@ def path_verdicts(
     thresholds = card.thresholds
     failed = [gain < -thresholds.disc_loss for gain in findings.gains]
     probabilities = [
-        _bounded(card, findings, amplitudes, candidate, 1 / (1 + math.exp(min(-logit, 60.0))))
+        bounded(card, findings, amplitudes, candidate, 1 / (1 + math.exp(min(-logit, 60.0))))
         for candidate, (logit, *_) in zip(findings.candidates, outputs, strict=True)
     ]
     if any(findings.faults):
-        findings = _overruled(findings, probabilities, thresholds.overrule)
+        findings = overruled(findings, probabilities, thresholds.overrule)
     sound = [not (found or lost) for found, lost in zip(findings.faults, failed, strict=True)]
     cracks = [
         (revised(findings, candidate, output[1:]), probability)
@@ -68,7 +67,7 @@ def path_verdicts(
                 f"{change}; the whole record has weakened, as no crack makes it: check the discs' bond and the gain"
             )
             verdict = fault("gain", reason)._replace(log_amplitude=amplitude)
-        elif not cracks and _has_fallen(findings.steps[path], amplitude):
+        elif not cracks and _has_fallen(card, findings.steps[path], amplitude):
             reason = f"{change}, a fall that is neither like a crack's nor like a disc's: look at both"
             verdict = fault("unexplained", reason)._replace(log_amplitude=amplitude)
         else:
@@ -94,47 +93,18 @@ def blame_discs(pairs: Sequence[DrawnPath], verdicts: Sequence[Verdict], gain_lo
     return blamed
 
 
-def _bounded(
-    card: Card, findings: InspectionFindings, amplitudes: list[float], candidate: Candidate, probability: float
-) -> float:
-    """The network's probability, within what the estimate allows. It may say anything of an unusual change.
-
-    So it cannot dismiss a sure crack, nor keep the alarm from one that has cast a deep shadow step by step, or on
-    the direct packet alone. Without a trail, any deep shadow is enough. Nor can it call a crack on a drifted path, or
-    raise an alarm, against the estimate.
-    """
-    path, thresholds = candidate.best_path, card.thresholds
-    step, log_odds = findings.steps[path], candidate.remembered.log_odds - math.log(card.allowances.trust)
-    if step.shaded and amplitudes[path] < -thresholds.disc_loss:
-        grown = log_odds >= SURE_LOG_ODDS and len(findings.trails[path].legs) > _GROWING_LEGS
-        plain = card.inputs != "tracked" or (step.alone and not findings.faults[path])
-        if grown or (plain and len(findings.candidates) == 1):
-            return max(probability, thresholds.alarm)
-    if candidate.remembered.log_odds >= SURE_LOG_ODDS:
-        return max(probability, thresholds.crack)
-    drifted = any(step.drift.reference.from_baseline) or findings.regimes[candidate.best_path].bedding_in > 0.5
-    if drifted and log_odds < thresholds.drifted_log_odds:
-        return min(probability, thresholds.crack * math.exp(log_odds - thresholds.drifted_log_odds))
-    return min(probability, thresholds.alarm - _SHORT_OF_ALARM) if log_odds < thresholds.alarm_log_odds else probability
-
-
-def _overruled(findings: InspectionFindings, probabilities: list[float], least: float) -> InspectionFindings:
-    """The findings without the faults that a crack accounts for, as the network is sure of it."""
-    sure = (each for each, probability in zip(findings.candidates, probabilities, strict=True) if probability > least)
-    cleared = {each.best_path for each in sure if findings.is_disputable(each)}
-    return findings._replace(faults=[None if path in cleared else found for path, found in enumerate(findings.faults)])
-
-
 def _uncalled(thresholds: Thresholds, seen: list[tuple[Candidate, float]], change: str, explained: bool) -> Verdict:
     """A path with no crack call is healthy, unless a crack too long to ignore is still likely enough."""
-    doubted_mm = max((each.length.size for each, probability in seen if probability >= thresholds.doubt), default=0)
+    doubted_mm = max((each.length.size for each, probability in seen if probability > thresholds.doubt), default=0)
     if doubted_mm >= thresholds.doubt_mm and not explained:
         return fault("unexplained", f"{change}; the change could be drift, or a crack of about {doubted_mm:.0f} mm")
     return Verdict("", "", None, "healthy", change, max((probability for _, probability in seen), default=0.0))
 
 
-def _has_fallen(step: Step, amplitude: float) -> bool:
+def _has_fallen(card: Card, step: Step, amplitude: float) -> bool:
     """Whether the packet is further below the baseline, or below what its drift leaves, than a healthy one can be."""
+    if step.shaded and amplitude < step.unfollowed.real / 2 and not card.allowances.sketch:
+        return True
     return min(amplitude, step.unfollowed.real + step.change.reverted * max(step.drift.gain, 0.0)) < -_UNHEALTHY_LOSS
 
 
@@ -176,7 +146,7 @@ def _cracked(
     length = crack_length(card.sizing, tables[candidate.site], findings, candidate)
     size_mm = candidate.length.size if length.crack_mm is None else length.crack_mm
     least_mm = thresholds.alarm_mm if falls[candidate.best_path] >= thresholds.alarm_fall else thresholds.hidden_mm
-    least_mm = max(least_mm, thresholds.drifted_alarm_mm * findings.drifted(candidate.best_path))
+    least_mm = max(least_mm, thresholds.drifted_alarm_mm * findings.drifted(candidate))
     alarming = probability >= thresholds.alarm and size_mm >= least_mm
     reason = change
     if candidate.remembered.declared:

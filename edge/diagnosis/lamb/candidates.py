@@ -10,6 +10,7 @@ import numpy as np
 from edge.diagnosis.lamb.causes import Causes
 from edge.diagnosis.lamb.drift import Step
 from edge.diagnosis.lamb.estimate import Posterior, Remembered, crack_log_odds, posterior
+from edge.diagnosis.lamb.regimes import Regimes
 from edge.diagnosis.lamb.search import Explanation, Scan
 from edge.diagnosis.lamb.table import MEASURES
 
@@ -19,6 +20,7 @@ _RIVAL_SHARE = 0.1  # of a crack's probability, from which another site is named
 # neper that its paths have lost: a crack that a rise of gain hides is called, but counts for no alarm.
 _LOSSLESS_LOG_ODDS, _LOG_ODDS_A_NEPER = 2.5, 60.0
 _HOPELESS_LOG_ODDS = -6.0  # no network makes a call of these, so the crack needs no interval
+_ODD_SHARE = 0.2  # from this chance that its path is damped or unexplained, a crack is sized as if it were not
 _UNSEEN_GROWTH_MM = 0.3  # what a known crack may have grown without its showing
 
 
@@ -83,7 +85,12 @@ def failing_discs(causes: Causes, explanation: Explanation) -> list[Remembered]:
 
 
 def _found(causes: Causes, scan: Scan, site: int, steps: Sequence[Step]) -> Candidate:
-    row = scan.likeliest_row(causes, site)
+    sizes, row = scan, scan.likeliest_row(causes, site)
+    nearest = int(causes.rows.shading[causes.starts[site]].argmax())
+    regimes = Regimes.of(scan.densities[:, row, nearest].tolist())
+    if regimes.damped + regimes.unexplained > _ODD_SHARE:
+        sizes = scan.explaining(nearest)
+        row = sizes.likeliest_row(causes, site)
     shading = causes.rows.shading[row].tolist()
     best = shading.index(max(shading))
     loss, expected = _loss(scan, row, steps, best), scan.mean[:, row, best].tolist()
@@ -99,7 +106,7 @@ def _found(causes: Causes, scan: Scan, site: int, steps: Sequence[Step]) -> Cand
             expected,
             disc_share,
         )
-    length, weights = posterior(causes, scan, site), scan.by_cause[: len(causes.known_mm)]
+    length, weights = posterior(causes, sizes, site), scan.by_cause[: len(causes.known_mm)]
     least = _RIVAL_SHARE * sum(weights)
     rivals = tuple(causes.names[other] for other, weight in enumerate(weights) if other != site and weight > least)
     return Candidate(

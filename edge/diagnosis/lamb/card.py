@@ -48,8 +48,11 @@ class Thresholds(Section):
     A crack of `smallest_mm` or more is called from the probability `crack`, and counts for an alarm from `alarm` and
     `alarm_mm`. The estimate must agree: by `drifted_log_odds` on a path whose shape has drifted, and by
     `alarm_log_odds` for an alarm. Bedding-in can look like a short crack under a rise of gain, so below `hidden_mm`
-    an alarm also needs the packet to have fallen from its strongest, by `alarm_fall`. A path is not healthy while
-    a crack of `doubt_mm` has the probability `doubt`, and a change is not unexplained once one has `overrule`.
+    an alarm also needs the packet to have fallen from its strongest, by `alarm_fall`; and on a path that has drifted,
+    a crack of `drifted_alarm_mm`.
+
+    A path is not healthy while a crack of `doubt_mm` has the probability `doubt`. A change is not unexplained once a
+    crack has the probability `overrule`. At 1, neither ever holds.
 
     A disc has failed once it has lost `disc_loss`; the gain is at fault once it has risen by `most_rise`,
     or by `most_step` at once on a steady path.
@@ -59,8 +62,8 @@ class Thresholds(Section):
     alarm: float = Field(0.99, gt=0, lt=1)
     alarm_mm: float = Field(1.5, ge=0)
     doubt: float = Field(1.0, gt=0, le=1)
-    overrule: float = Field(1.0, gt=0, le=1)
     doubt_mm: PositiveFloat = 2.0
+    overrule: float = Field(1.0, gt=0, le=1)
     drifted_alarm_mm: float = Field(0.0, ge=0)
     drifted_log_odds: float = 1.0
     alarm_log_odds: float = 4.0

@@ -16,7 +16,8 @@ _SPARE_POINTS, _TAIL_POINTS, _FAINT = 5, 3, 0.1
 _RAMP = np.arange(POINTS, dtype=np.float32)
 _TINY = 1e-30
 _RIDGE = 0.03**2  # a reference this close to the baseline has nothing to go back from
-_FREEDOM, _REVERSION_PRECISION = (2, 5), 4.0
+_FREEDOM = (2, 5)  # about how many independent ways each half has to change its shape
+_REVERSION_PRECISION = 4.0  # of the prior, which is that nothing has gone back
 
 Signal = NDArray[np.complex64]
 
@@ -27,8 +28,8 @@ class SignalChange(NamedTuple):
     `reshaped` is the share of the direct packet that is no scaled copy of the reference's, and `scattered` the same for
     the later arrivals. A crack scatters much and reshapes little; bedding-in does both; a change of gain does neither.
     Both leave out the way back to the baseline's shape, of which the share `reverted` has been gone.
-    `direct_v` and `later_v` are the signal's rms levels. `tilt` and `bend` are the parts of the packet's change of shape
-    that are linear and quadratic in time, with their signs.
+    `direct_v` and `later_v` are the signal's rms levels. `tilt` and `bend` are the parts of the packet's change of
+    shape that are linear and quadratic in time, with their signs.
     """
 
     log_amplitude: float
@@ -59,6 +60,7 @@ class ReferenceSignal:
     """A signal that others are compared with.
 
     `from_baseline` is how far each half's shape is from the baseline's, and `turned_rad` how far the packet's phase is.
+    `back` is the tilt and the bend that lead back to the baseline's packet.
     """
 
     __slots__ = ("_norms", "_rows", "back", "from_baseline", "has_later", "signal", "turned_rad")
@@ -128,8 +130,9 @@ def _units(signal: Signal) -> tuple[Signal, list[float]]:
 
 
 def _reverted(*halves: tuple[float, float, float]) -> float:
-    """The share of the way back that has been gone. Each half gives its change along it, its length, and its change squared.
+    """The share of the way back that has been gone.
 
+    Each half gives its change along that way, the way's length, and its whole change squared.
     A half counts the less, the more it has changed in other ways, as a crack's scattered waves lead back by chance.
     """
     gone, way = 0.0, _REVERSION_PRECISION

@@ -26,6 +26,7 @@ _DRIFTED_SHAPE = 0.012  # beyond the noise
 _MOST_SCATTER_A_RESHAPING = 7  # 95 % of simulated bedding-in stays below; a crack under 3 mm is above
 _HINT_LOG_ODDS = -2.0
 _STEADY_DRIFT = 0.1  # a day's warming and cooling make as much
+_USUAL_SLIP_RAD = 0.04  # for each mm of crack, builds differ by so much in its lag
 
 State = PathState[PathHistory]
 
@@ -40,11 +41,13 @@ class InspectionFindings(NamedTuple):
     gains: list[float]
     trails: list[Trail]
 
-    def drifted(self, path: int) -> float:
-        """From 0 for a path that has been steady since its baseline, to 1 for one that has plainly drifted."""
-        drift = self.steps[path].drift
-        moved = max(drift.peak_gain, -drift.gain) + abs(drift.turned_rad) / 2 + max(drift.reference.from_baseline)
-        return max(min(moved / _STEADY_DRIFT - 1, 1.0), 1 - self.regimes[path].steady)
+    def drifted(self, candidate: Candidate) -> float:
+        """From 0 if the candidate's best path has been steady since its baseline, to 1 if it has plainly drifted."""
+        step, regimes = self.steps[candidate.best_path], self.regimes[candidate.best_path]
+        drift, slip_rad = step.drift, math.remainder(step.unfollowed.imag - candidate.expected[1], math.tau)
+        turned_rad = abs(drift.turned_rad) + max(abs(slip_rad) - _USUAL_SLIP_RAD * max(candidate.length.size, 1), 0)
+        moved = max(drift.peak_gain, -drift.gain) + turned_rad / 2 + max(drift.reference.from_baseline)
+        return max(min(moved / _STEADY_DRIFT - 1, 1.0), 1 - regimes.steady)
 
     def is_disputable(self, candidate: Candidate) -> bool:
         """Whether the candidate's best path has a fault that the candidate could yet account for."""

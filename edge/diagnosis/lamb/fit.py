@@ -39,7 +39,9 @@ def misfit(
         if baseline.fault not in _EXPLAINED or not _is_numbers(capture):
             return None
         frequency_hz, start_s = strongest_frequency_hz(preparation.burst, capture), None
-    elif baseline.layout.timing == "crosstalk" and baseline.layout.marker_v < _CLEAR_CROSSTALK * baseline.reading.noise_v:
+    elif (
+        baseline.layout.timing == "crosstalk" and baseline.layout.marker_v < _CLEAR_CROSSTALK * baseline.reading.noise_v
+    ):
         return _NO_BURST
     else:
         frequency_hz = packet_frequency_hz(preparation, baseline.signal)

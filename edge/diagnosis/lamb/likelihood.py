@@ -18,8 +18,8 @@ from edge.diagnosis.lamb.table import SIGNATURE, Array
 _SCATTER_A_RESHAPING = 2.0  # bedding-in changes the later arrivals' shape about this much more than the packet's
 _SHADED_SHARE = 0.003  # of the usual odds, that a shaded packet is unexplained
 _SUDDEN_MISFIT, _TOUCH_MISFIT = 0.15, 0.06  # steps of shape from which bedding-in is unlikely, and a touch likely
-# For a sudden jump of a steady path: the weight of "unexplained", and the factors on a touch and on any drift. The first
-# is high, as that regime is spread over all changes, and another specimen or lead makes only a few of them.
+# For a sudden jump of a steady path: the weight of "unexplained", and the factors on a touch and on any drift. The
+# first is high, as that regime is spread over all changes, and another specimen or lead makes only a few of them.
 _SUDDEN_UNEXPLAINED, _SUDDEN_TOUCH, _SUDDEN_DRIFT = 1.0, 10, 0.01
 GAIN_A_RADIAN, _GAIN_A_RISE = 0.4, 0.2  # how far a gain may have drifted unseen, with the phase and after a rise
 

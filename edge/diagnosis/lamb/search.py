@@ -37,6 +37,11 @@ class Scan(NamedTuple):
         span = causes.span(cause)
         return int(span.start + self.weights[span].argmax())
 
+    def explaining(self, path: int) -> "Scan":
+        """The scan, given that this path is neither damped nor unexplained. Those say nothing of a crack's length."""
+        densities = self.densities[:, :, path].astype(float)
+        return self._replace(weights=self.weights * densities[:-2].sum(axis=0) / densities.sum(axis=0))
+
     def regimes(self, row: int) -> list[Regimes]:
         factors = SPECIMEN_FACTORS[int(2 * self.drifting[row] > self.weights[row])]
         return list(map(Regimes.of, (self.densities[:, row].T * factors).tolist()))

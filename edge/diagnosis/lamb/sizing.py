@@ -41,7 +41,7 @@ def revised(findings: InspectionFindings, candidate: Candidate, log_ratios: Sequ
     """
     if not log_ratios or candidate.remembered.declared:
         return candidate
-    share = findings.drifted(candidate.best_path)
+    share = findings.drifted(candidate)
     size, deviation, low, high = candidate.length
     least, likeliest, most = (math.exp(share * each) for each in log_ratios)
     length = Posterior(

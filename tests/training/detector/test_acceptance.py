@@ -11,7 +11,7 @@ COUNT = 10_000
 def thresholds(probabilities, length_mm, drifting):
     """For healthy inspections with these outputs."""
     flags, zeros, lengths_mm = np.full(COUNT, drifting), np.zeros(COUNT), np.full((COUNT, 3), length_mm)
-    healthy = Samples(np.zeros((COUNT, 1, 1)), zeros, zeros, flags, flags, lengths_mm, zeros)
+    healthy = Samples(np.zeros((COUNT, 1, 1)), zeros, zeros, flags, flags, lengths_mm, zeros, flags)
     return choose_thresholds("referred", healthy, logit(probabilities), 0.01)
 
 
