@@ -23,6 +23,7 @@ _FEW_BUILDS = 8  # fewer show too little of how builds differ, and these shares 
 _ASSUMED_SPREAD = np.array([0.05, 0.2, 0.4])
 _SCATTER = 0.015  # a steady path's, in amplitude and in phase
 _RESOLVED_MM, _RESOLVED_SHARE = 0.4, 0.12  # a length is sized while its standard deviation is within their sum
+_RESOLVED_STEP = 0.068  # between the lengths tried, in log length
 _LEAST_SCALING_RATIO = 2.5
 _MODES = 8
 
@@ -58,7 +59,8 @@ def expectations(design: Design, builds: Sequence[Build]) -> Expectations:
 
 def resolved_mm(table: SiteTable, table_error: float) -> float:
     """The length up to which all paths together size a crack, by the Fisher information of amplitude and phase."""
-    crack_mm = np.geomspace(min(3.0, table.crack_mm[-1]), table.crack_mm[-1], 40)
+    first_mm, last_mm = min(3.0, table.crack_mm[-1]), table.crack_mm[-1]
+    crack_mm = np.geomspace(first_mm, last_mm, max(round(np.log(last_mm / first_mm) / _RESOLVED_STEP) + 1, 6))
     shorter, longer = 0.8 * crack_mm, np.minimum(1.2 * crack_mm, crack_mm[-1])
     slope = (table.at(longer) - table.at(shorter))[:2] / (longer - shorter)[:, None]
     mean, spread, modes = (table.at(crack_mm, each) for each in (table.mean, table.spread, table.modes))

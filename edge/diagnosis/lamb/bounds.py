@@ -8,6 +8,8 @@ from edge.diagnosis.lamb.findings import InspectionFindings
 
 _GROWING_LEGS = 3  # a touch makes one leg of a trail, and a crack one for each quarter of a millimetre
 _SHORT_OF_ALARM = 0.01
+# Training weighs a false call above a miss. For a crack this long that is wrong, so it is called sooner.
+_LONG_MM, _LIKELY = 2.5, 0.25
 _BESIDE_A_FAILED_DISC = 3.0  # the least log odds for an alarm; the disc raises one of its own
 
 
@@ -16,8 +18,8 @@ def bounded(
 ) -> float:
     """The network's probability, within what the estimate allows. It may say anything of an unusual change.
 
-    So it cannot dismiss a sure crack, nor keep the alarm from one that has plainly cast a deep shadow. Nor can it
-    call a crack on a drifted path, or raise an alarm, against the estimate.
+    So it cannot dismiss a sure crack or a long and likely one, nor keep the alarm from one that has plainly cast a deep
+    shadow. Nor can it call a crack on a drifted path, or raise an alarm, against the estimate.
     """
     path, thresholds = candidate.best_path, card.thresholds
     step, log_odds = findings.steps[path], candidate.remembered.log_odds - math.log(card.allowances.trust)
@@ -29,6 +31,8 @@ def bounded(
         return max(probability, thresholds.alarm)
     if candidate.remembered.log_odds >= SURE_LOG_ODDS:
         return max(probability, thresholds.crack)
+    if card.inputs == "tracked" and probability > _LIKELY and candidate.length.size >= _LONG_MM:
+        probability = max(probability, thresholds.crack)
     drifted = any(step.drift.reference.from_baseline) or findings.regimes[candidate.best_path].bedding_in > 0.5
     if drifted and log_odds < thresholds.drifted_log_odds:
         return min(probability, thresholds.crack * math.exp(log_odds - thresholds.drifted_log_odds))

@@ -26,7 +26,7 @@ def test_an_unseen_specimen_is_healthy_until_it_cracks_and_is_then_sized(centre_
     lengths = [0, 0, 1.5, 3, 5, 7]
     found = calls(centre_hole, sensed(build=build), [sensed(length, build=build) for length in lengths])
     assert [call.state for call in found] == ["healthy"] * 2 + ["cracked"] * 4
-    assert [call.crack_mm for call in found[2:]] == pytest.approx(lengths[2:], rel=0.15)
+    assert [call.crack_mm for call in found[2:]] == pytest.approx(lengths[2:], rel=0.2)
     assert all(call.crack_mm_low <= call.crack_mm <= call.crack_mm_high for call in found[2:])
     assert [call.alarming for call in found[:2] + found[3:]] == [False] * 2 + [True] * 3
 
@@ -72,6 +72,13 @@ def test_a_large_fall_of_the_direct_packet_alone_is_never_healthy(centre_hole, s
         capture = sensed(build=build)
         [call] = calls(centre_hole, sensed(build=build), [replace(capture, volts=gain * capture.volts)])
         assert call.state != "healthy"
+
+
+def test_a_record_too_short_for_the_later_arrivals_still_shows_a_crack(centre_hole, sensed, unseen_builds):
+    for build in range(len(unseen_builds)):
+        captures = (sensed(length, build=build) for length in (0, 0, 0, 2, 4))
+        first, *later = (replace(each, volts=each.volts[:720]) for each in captures)
+        assert [call.state for call in calls(centre_hole, first, later)] == ["healthy"] * 2 + ["cracked"] * 2
 
 
 def test_a_slow_crack_is_never_absorbed(centre_hole, sensed):

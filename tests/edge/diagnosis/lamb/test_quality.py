@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from edge.api.judging import judge, take_baseline
 from edge.diagnosis.acquisition import Inspection
 from firmware_bridge.burst import Burst
 from firmware_bridge.capture import Capture
+from firmware_bridge.synthetic.sensing import SHAPE_TERMS
 
 
 def altered(capture, volts):
@@ -135,3 +137,29 @@ def test_a_debonding_disc_scales_the_whole_record_and_is_a_sensor_fault(centre_h
 def test_a_crack_that_comes_with_a_discs_loss_is_never_healthy(centre_hole, sensed):
     call = call_on(centre_hole, sensed(), sensed(3, log_gain=-0.6))
     assert call.state != "healthy"
+
+
+@pytest.mark.parametrize(("distortion", "most_alarmed"), [(0, 0), (0.02, 0), (0.08, 5)])
+def test_of_24_discs_that_slowly_come_off_only_a_few_that_distort_the_wave_count_for_a_crack_alarm(
+    centre_hole, sensed, unseen_builds, distortion, most_alarmed
+):
+    rng, alarmed = np.random.default_rng(0), 0
+    for build in [*range(len(unseen_builds))] * 4:
+        shape = rng.standard_normal((SHAPE_TERMS, 2)) @ [distortion, 1j * distortion]
+        later = [
+            sensed(build=build, log_gain=-loss, shape=loss * shape, rate_hz=2e6) for loss in np.linspace(0, 0.8, 40)
+        ]
+        _, calls = judge(centre_hole, take_baseline(centre_hole, later[0])[0], later[1:])
+        assert calls[-1].state != "healthy"
+        alarmed += sum(call.alarming for call in calls) >= 3
+    assert alarmed <= most_alarmed
+
+
+def test_another_specimen_is_a_fault_after_steady_inspections_even_with_the_same_gain(
+    centre_hole, sensed, unseen_builds
+):
+    found = []
+    for build, other in permutations(range(len(unseen_builds)), 2):
+        first, *later = (sensed(build=each, rate_hz=2e6) for each in (*[build] * 5, other))
+        found.append(judge(centre_hole, take_baseline(centre_hole, first)[0], later)[1][-1].state)
+    assert found.count("fault") >= 0.85 * len(found)
