@@ -178,7 +178,7 @@ def _baseband(build: Build, records: NDArray[np.float32]) -> NDArray[np.complex6
     return analytic.astype(np.complex64, copy=False) * carrier.astype(np.complex64)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=32)  # each entry keeps its whole build alive
 def _healthy(build: Build, path: int) -> NDArray[np.complex64]:
     return _baseband(build, build.healthy[path][None])[0]
 
