@@ -8,6 +8,7 @@ A specimen that ships no bundle is trained first. `solid` needs CRACKWATCH_DATA.
 import argparse
 import subprocess
 import sys
+from functools import cache
 
 import numpy as np
 
@@ -24,6 +25,7 @@ SHORT_MM = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8]
 LONG_MM = [10, 13, 16, 20, 25, 30]
 
 
+@cache
 def bundle_of(name):
     try:
         return load_bundle(name)
@@ -44,7 +46,8 @@ def report(label, calls, true_mm, least_mm, most_mm, sites=None):
         line += f", RMSE {sizing.rmse_mm:.2f}, worst {sizing.worst_mm:+.1f}, covered {sizing.coverage:.0%}"
         line += f", width {sizing.interval_mm:.1f}"
     if sites:
-        line += f", right site {sum(call.site == sites[row] for call, row in zip(calls, rows, strict=True))}"
+        right = [call.site == sites[row] for call, row in zip(calls, rows, strict=True)]
+        line += f", right site {np.sum(right & (true_mm > 0))}"
     print(
         f"{line}; healthy: {found.healthy.cracked} called, {found.healthy.fault} faults of {sum(found.healthy)}",
         flush=True,
