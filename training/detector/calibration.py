@@ -35,7 +35,7 @@ def calibrate(bundle: Bundle, tests: Sequence[SpecimenTest], folder: Path) -> Bu
     estimator = Estimator(bundle.card.model_copy(update={"sizing": unlimited}), bundle.tables)
     parts = {}
     for test in tests:
-        if samples := samples_of(estimator, [test]):
+        if samples := samples_of(estimator, [test], bundle.network):
             rows = (samples.crack_mm > 0) & (samples.crack_mm <= np.take(sizing.limits_mm, samples.site))
             rows &= bundle.network(samples.inputs)[:, 0] > 0
             if rows.any():

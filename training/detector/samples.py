@@ -10,7 +10,8 @@ from edge.diagnosis.acquisition import Acquisition
 from edge.diagnosis.lamb.candidates import Candidate
 from edge.diagnosis.lamb.causes import shading_of
 from edge.diagnosis.lamb.findings import Estimator
-from edge.diagnosis.lamb.sizing import crack_length, evidence
+from edge.diagnosis.lamb.network import Network
+from edge.diagnosis.lamb.sizing import crack_length, evidence, revised
 from edge.diagnosis.lamb.specimen import Group, follow, network_inputs, open_path
 from edge.diagnosis.method import Memory
 
@@ -52,9 +53,9 @@ class Samples(NamedTuple):
         return Samples._make(column[rows] for column in self)
 
 
-def samples_of(estimator: Estimator, tests: Iterable[SpecimenTest]) -> Samples | None:
-    """None if no inspection is usable."""
-    parts = [part for test in tests for part in _runs(estimator, test)]
+def samples_of(estimator: Estimator, tests: Iterable[SpecimenTest], network: Network | None = None) -> Samples | None:
+    """None if no inspection is usable. With a trained `network`, lengths are as it revises them."""
+    parts = [part for test in tests for part in _runs(estimator, test, network)]
     return joined(parts) if parts else None
 
 
@@ -62,7 +63,7 @@ def joined(parts: Sequence[Samples]) -> Samples:
     return Samples._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _runs(estimator: Estimator, test: SpecimenTest) -> Iterator[Samples]:
+def _runs(estimator: Estimator, test: SpecimenTest, network: Network | None) -> Iterator[Samples]:
     """The samples of each run of acquisitions between two baselines."""
     memory: Memory = {}
     tracked = estimator.card.inputs == "tracked"
@@ -86,10 +87,13 @@ def _runs(estimator: Estimator, test: SpecimenTest) -> Iterator[Samples]:
             if not group.findings.faults[candidate.best_path] or (tracked and group.findings.is_disputable(candidate))
         ]
         if asked:
-            sizing, tables = estimator.card.sizing, estimator.tables
+            sizing, tables, inputs = estimator.card.sizing, estimator.tables, network_inputs(estimator, run, asked)
+            if network:
+                answers = zip(asked, network(inputs)[:, 1:].tolist(), strict=True)
+                asked = [(group, revised(group.findings, each, ratios)) for (group, each), ratios in answers]
             lengths = [crack_length(sizing, tables[each.site], group.findings, each)[:3] for group, each in asked]
             yield Samples(
-                network_inputs(estimator, run, asked),
+                inputs,
                 np.array([_true_mm(estimator, test, run, start, *each) for each in asked]),
                 np.array([candidate.site for _, candidate in asked]),
                 np.full(len(asked), test.drifting),

@@ -15,7 +15,7 @@ from training.detector.build import TrainingPlan, build, estimator_for
 from training.detector.calibration import calibrate
 from training.detector.export import to_onnx
 from training.detector.job import describe
-from training.detector.samples import SpecimenTest
+from training.detector.samples import SpecimenTest, samples_of
 from training.detector.source import draw_samples, split
 from training.detector.trainer import Adaptation, Recipe, train
 
@@ -101,6 +101,15 @@ def test_optical_lengths_calibrate_later_specimens(centre_hole, sensed, tmp_path
     assert before[1] < 5 and after == pytest.approx([3.5, 7], abs=0.5) and bundle.card.calibrated_on == ("a", "b")
     with pytest.raises(InputError, match="at least 4"):
         calibrate(centre_hole, [recorded(sensed, [3])], tmp_path)
+
+
+def test_calibration_is_fitted_to_the_lengths_that_judging_gives(centre_hole, sensed):
+    test = recorded(sensed, [0, 3, 5])
+    for hold, length in zip(test.acquisitions[1:], (0, 3, 5), strict=True):
+        hold.records[0].captures[0] = sensed(length, log_gain=0.4, phase_rad=0.8)
+    estimator = Estimator(centre_hole.card, centre_hole.tables)
+    plain, fitted = (samples_of(estimator, [test], each).length_mm[1:, 0] for each in (None, centre_hole.network))
+    assert fitted.tolist() == [call.crack_mm for call in calls(centre_hole, test)[1:]] != plain.tolist()
 
 
 def test_calibration_does_not_widen_intervals_that_were_right(centre_hole, sensed, tmp_path):
