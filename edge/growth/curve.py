@@ -14,6 +14,7 @@ from edge.growth.stress_intensity import Values
 
 Z90 = 1.6449  # half of a 90 % interval, in standard deviations
 _STEP_ERRORS = 5.0  # a step between means is this many standard errors, so scatter moves a rate by 20 % at most
+_STATED_SHARE = 0.6  # and this share of the stated error, most of which is a bias that neighbours have in common
 _MOST_STEPS = 2000  # bounds the work on a long test; E647 asks for far fewer
 _STRAY_SCATTERS = 6.0  # normal scatter never gets this far from the median of its neighbours
 _LEAST_FOR_SCATTER = 8  # readings; among fewer, scatter cannot be told from curvature
@@ -142,7 +143,7 @@ def _runs(crack_mm: Values, error_mm: Values, scatter_mm: float) -> list[tuple[i
         sizes = [end - start for start, end in (earlier, later)]
         means = [(sums[end] - sums[start]) / (end - start) for start, end in (earlier, later)]
         scatter = scatter_mm * math.sqrt(1 / sizes[0] + 1 / sizes[1])
-        return (means[1] - means[0]) / max(_STEP_ERRORS * scatter, error_mm[later[0]], least_mm)
+        return (means[1] - means[0]) / max(_STEP_ERRORS * scatter, _STATED_SHARE * error_mm[later[0]], least_mm)
 
     runs: list[tuple[int, int]] = []
     end = len(crack_mm)

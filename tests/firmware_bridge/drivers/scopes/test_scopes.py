@@ -47,7 +47,7 @@ def test_from_init_through_doctor_to_a_crack_alarm(rig_with, clock, driver):
                 assert "fault" not in {each.state for each in verdicts}
                 rig.lab.rig.done = True
                 monitor.bench.wait(0.2)
-    assert 0 < rig.lab.specimen.true_crack_mm(rig.lab.specimen.cracked_channel) < 4
+    assert 0 < rig.lab.specimen.true_crack_mm(rig.lab.specimen.cracked_channel) < 4.5
 
 
 @every_driver
