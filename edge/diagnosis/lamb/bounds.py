@@ -19,7 +19,7 @@ def bounded(
     """The network's probability, within what the estimate allows. It may say anything of an unusual change.
 
     So it cannot dismiss a sure crack or a long and likely one, nor keep the alarm from one that has plainly cast a deep
-    shadow. Nor can it call a crack on a drifted path, or raise an alarm, against the estimate.
+    shadow. Nor can it call a crack on a path whose shape has drifted, or raise an alarm, against the estimate.
     """
     path, thresholds = candidate.best_path, card.thresholds
     step, log_odds = findings.steps[path], candidate.remembered.log_odds - math.log(card.allowances.trust)
@@ -33,8 +33,8 @@ def bounded(
         return max(probability, thresholds.crack)
     if card.inputs == "tracked" and probability > _LIKELY and candidate.length.size >= _LONG_MM:
         probability = max(probability, thresholds.crack)
-    drifted = any(step.drift.reference.from_baseline) or findings.regimes[candidate.best_path].bedding_in > 0.5
-    if drifted and log_odds < thresholds.drifted_log_odds:
+    reshaped = any(step.drift.reference.from_baseline) or findings.regimes[path].bedding_in > 0.5
+    if reshaped and log_odds < thresholds.drifted_log_odds:
         return min(probability, thresholds.crack * math.exp(log_odds - thresholds.drifted_log_odds))
     failed = findings.gains[path] < -thresholds.disc_loss
     if log_odds < thresholds.alarm_log_odds or (failed and log_odds < _BESIDE_A_FAILED_DISC):

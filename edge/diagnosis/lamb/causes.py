@@ -85,7 +85,8 @@ class Causes:
             [packet_share(tables, *each) for each in zip(paths, known, strict=True)], np.complex64
         )
         self._known = 1 + sum(site.wave[0] for site in sites)
-        self._known_mean, self._known_variance = (sum(site[field][:, :1] for site in sites) for field in (-3, -2))
+        self._known_mean = sum(site.mean[:, :1] for site in sites)
+        self._known_variance = sum(site.variance[:, :1] for site in sites)
         self.signatures = (
             Signatures.of(self.rows.modes, self.rows.mean[SIGNATURE], card.allowances.table_error) if modes else None
         )

@@ -44,16 +44,20 @@ class SignalChange(NamedTuple):
     bend: complex
 
     @property
+    def spared(self) -> float:
+        """How much more the later arrivals have kept than the direct packet."""
+        return self.later_log_amplitude - self.log_amplitude
+
+    @property
     def measures(self) -> tuple[float, ...]:
         """In the order of a `SiteTable`."""
-        later, tilt, bend = self.later_log_amplitude - self.log_amplitude, self.tilt, self.bend
-        signature = tilt.real, tilt.imag, bend.real, bend.imag
-        return self.log_amplitude, self.phase_rad, later, self.scattered, self.reshaped, *signature
+        signature = self.tilt.real, self.tilt.imag, self.bend.real, self.bend.imag
+        return self.log_amplitude, self.phase_rad, self.spared, self.scattered, self.reshaped, *signature
 
     @property
     def misfit(self) -> float:
         """How far the whole signal is from a scaled copy of the reference."""
-        return max(self.scattered, self.reshaped, abs(self.later_log_amplitude - self.log_amplitude))
+        return max(self.scattered, self.reshaped, abs(self.spared))
 
 
 class ReferenceSignal:

@@ -19,7 +19,7 @@ _ANCHOR_MISFIT = 0.02  # beyond the noise; a crack makes as much in about 0.2 mm
 _REAL_GAIN, _REAL_PHASE_RAD = 0.05, 0.3  # smaller changes between two anchors may be noise, or the crack's
 _STEADY_STEP = 0.06
 _SHADED_LOSS = 0.15  # the most that drift has lowered a measured packet
-_ALONE_SHARE = 0.8
+_ALONE_SHARE = 0.8  # of the packet's loss; a loose disc that distorts the wave seldom spares the later arrivals so much
 _MOST_NOISE = 0.03  # more would hide a small crack's misfit, so that its loss passed for gain
 _UNLIKE = 0.4  # a record with a larger misfit is no copy of the anchor, whatever its phase
 # Shares of the scaling ratio. A crack raises a packet less than it lowers one, and delays it more. A fall is likelier
@@ -99,14 +99,13 @@ class Step(NamedTuple):
     def shaded(self) -> bool:
         """Whether the direct packet has fallen well, and the later arrivals less, as when something is in its way."""
         change, loss = self.change, -self.unfollowed.real - self.change.reverted * max(self.drift.gain, 0.0)
-        spared = change.later_log_amplitude - change.log_amplitude > loss / 4 or not self.drift.reference.has_later
+        spared = change.spared > loss / 4 or not self.drift.reference.has_later
         return loss > _SHADED_LOSS and spared
 
     @property
     def alone(self) -> bool:
         """Whether the later arrivals, if there are any, have kept nearly all that the direct packet has lost."""
-        spared = self.change.later_log_amplitude - self.change.log_amplitude
-        return spared > -_ALONE_SHARE * self.unfollowed.real or not self.drift.reference.has_later
+        return self.change.spared > -_ALONE_SHARE * self.unfollowed.real or not self.drift.reference.has_later
 
 
 def start_drift(baseline: Signal) -> Drift:

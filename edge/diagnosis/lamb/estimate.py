@@ -19,7 +19,7 @@ _CARRIED_LOG_ODDS = 3.0  # a less certain cause is not carried on, or a faint hi
 # another size, so that one outlier does not stick. Otherwise it stands still.
 _GROWN_ODDS, _GROWING_MISFIT, _REVISED_ODDS = 0.75, 0.05, 0.15
 _REVISING_MISFIT, _LEAST_REVISED = 0.3, 0.01  # an outlier's end is a large change; without one, this share of the odds
-_UNSEEN_JUMP = 0.001
+_UNSEEN_JUMP = 0.001  # in a sudden jump, the factor on the odds of a crack that no path sees
 _TINY = 1e-300
 
 

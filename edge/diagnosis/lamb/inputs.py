@@ -58,7 +58,7 @@ def _numbers(findings: InspectionFindings, candidate: Candidate) -> tuple[float,
     change, drift, unfollowed = step.change, step.drift, step.unfollowed
     return (
         *(unfollowed.real, unfollowed.imag, change.reshaped),
-        *(change.later_log_amplitude - change.log_amplitude, change.scattered),
+        *(change.spared, change.scattered),
         *(change.reverted / 5, drift.gain, drift.peak_gain - drift.gain, step.noises[0]),
         max(drift.reference.from_baseline),
         *(min(step.steady, 20) / 100, findings.regimes[path].steady / 10),

@@ -104,7 +104,7 @@ def path_terms(step: Step, allowances: Allowances) -> list[float]:
     """
     change, drift, unfollowed = step.change, step.drift, step.unfollowed
     amplitude, phase = unfollowed.real, unfollowed.imag
-    later = change.later_log_amplitude - change.log_amplitude
+    later = change.spared
     # A delay changes the shape a little, and a return to the baseline's shape is never exact.
     delay = 0.1 * min(abs(phase), 0.3)
     direct_floor, later_floor = (
@@ -162,7 +162,7 @@ def _regime_weights(step: Step, reshaped: float, scattered: float, trust: float)
     # A crack's scattered waves lead back to the baseline's shape only by chance.
     chance = math.hypot(scattered / 3.5, reshaped / 2) / (max(drift.reference.from_baseline) + 0.03)
     reverting *= min(chance, 0.4) * math.exp(min((change.reverted / chance) ** 2 / 2, 6)) * (drift.gain > 0)
-    later_most = change.later_log_amplitude - change.log_amplitude < min(step.unfollowed.real / 4, 0)
+    later_most = change.spared < min(step.unfollowed.real / 4, 0)
     damped *= min(max(step.misfit / _TOUCH_MISFIT - 1, 0), 1) * later_most  # a touch comes at once
     if step.shaded:  # whatever else is odd
         unexplained *= _SHADED_SHARE
